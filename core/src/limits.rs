@@ -1,0 +1,21 @@
+//! The limits past which an action is denied. They count work, never time, so a verdict is the same on every run.
+
+/// Bytes in one command, path or URL.
+pub const INPUT_BYTES: usize = 8 << 20;
+/// Levels of nested commands, substitutions, wrappers and function calls.
+pub const DEPTH: u32 = 64;
+/// Words from one brace expansion.
+pub const BRACE_WORDS: usize = 4096;
+/// Words, word parts and commands in one input.
+pub const SYNTAX_NODES: usize = 3_000_000;
+/// Steps that loops, function calls and expansions may add to a single pass over the input.
+pub const EXTRA_STEPS: usize = 500_000;
+
+/// A limit that an action went past.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Limit {
+    Size,
+    Depth,
+    Braces,
+    Work,
+}

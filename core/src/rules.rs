@@ -1,0 +1,151 @@
+//! Every rule: its stable id, its default verdict, and what it tells the person and the model.
+
+use crate::Verdict;
+
+/// What turns a rule's ask into an allow.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Waiver {
+    None,
+    Sandbox,
+    SandboxOrTrust,
+}
+
+pub struct Wording {
+    pub id: &'static str,
+    pub verdict: Verdict,
+    pub waiver: Waiver,
+    /// The message is `before`, the subject, then `after`.
+    pub before: &'static str,
+    pub after: &'static str,
+    pub hint: &'static str,
+}
+
+macro_rules! rules {
+    ($($name:ident $id:literal $verdict:ident $waiver:ident, $before:literal _ $after:literal, $hint:literal;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Rule { $($name),* }
+
+        impl Rule {
+            #[cfg(test)]
+            pub const ALL: &[Rule] = &[$(Rule::$name),*];
+
+            pub fn wording(self) -> &'static Wording {
+                match self {
+                    $(Rule::$name => &Wording {
+                        id: $id,
+                        verdict: Verdict::$verdict,
+                        waiver: Waiver::$waiver,
+                        before: $before,
+                        after: $after,
+                        hint: $hint,
+                    }),*
+                }
+            }
+        }
+    };
+}
+
+rules! {
+    ReadOutside "read.outside" Ask None, "Reads " _ ", outside the workspace.",
+        "Work from files in the workspace, or ask the user for this one.";
+    SecretRead "secret.read" Deny None, "Reads or copies the secret " _ ".",
+        "Do not read secrets. Use an example file such as .env.example, or ask the user what you need to know.";
+    SecretSweep "secret.sweep" Ask None, "A pattern or recursive read could take in the secret " _ ".",
+        "Name the files or a narrower folder, or leave the secret out, as with --include='*.py' or --exclude='.env*'.";
+    SecretWrite "secret.write" Ask None, "Overwrites or deletes the secret " _ ".",
+        "Change the example file, and ask the user to update the real one.";
+    SecretEnvironment "secret.environment" Ask None, "" _ " prints the environment, which may hold credentials.",
+        "Print only the variables that you need, by name.";
+    SecretVariable "secret.variable" Ask None, "Reveals the value of " _ ", which looks like a credential.",
+        "Test that it is set without printing it: [ -n \"$NAME\" ] && echo set.";
+    SecretCredential "secret.credential" Ask None, "" _ " prints a stored credential.",
+        "Let the tool use its own credentials; do not print them.";
+    SensitiveArgument "argument.sensitive" Ask None, "Hands the secret or protected path " _ " to code that we cannot see.",
+        "Leave that path out of the arguments, or ask the user to run this.";
+    WriteOutside "write.outside" Ask None, "Changes " _ ", outside the workspace.",
+        "Write in the workspace or in a temporary folder.";
+    ProtectedGit "protected.git" Deny None, "Changes " _ ", which controls what git runs.",
+        "Use ordinary git commands. Ask the user to change hooks or settings.";
+    ProtectedSsh "protected.ssh" Deny None, "Changes " _ ", which controls SSH access.",
+        "Ask the user to change SSH keys or settings.";
+    ProtectedAgent "protected.agent-settings" Deny None, "Changes " _ ", which sets what agents may do.",
+        "Describe the change and let the user make it.";
+    ProtectedProfile "protected.shell-profile" Deny None, "Changes " _ ", which new shells run.",
+        "Set the variable for this command alone, or give the user the line to add.";
+    ProtectedLoadwall "protected.loadwall" Deny None, "Changes " _ ", which belongs to Loadwall.",
+        "Only the user can change the guard or its policy.";
+    ReviewWorkflow "review.workflow" Ask None, "Changes " _ ", which CI runs.",
+        "Explain the workflow change so that the user can approve it.";
+    ReviewAutomation "review.automation" Ask None, "Changes " _ ", which tools run on their own later.",
+        "Explain the change so that the user can approve it.";
+    ReviewInstructions "review.instructions" Ask None, "Changes " _ ", which steers agents.",
+        "Propose the new wording to the user.";
+    ReviewPackageSettings "review.package-settings" Ask None, "Changes " _ ", which sets where packages come from or how they build.",
+        "Explain the change so that the user can approve it.";
+    ReviewPrograms "review.program-folder" Ask None, "Changes " _ ", in a folder that is searched for programs.",
+        "Let the package manager install programs, or put the script elsewhere in the workspace.";
+    ReviewLockfile "review.lockfile" Ask None, "Changes the lockfile " _ ".",
+        "Say which dependencies change and why.";
+    ReviewManifest "review.manifest" Ask None, "Changes " _ ", which lists dependencies or install scripts.",
+        "Say which dependencies or scripts change and why.";
+    ReviewSweep "review.sweep" Ask None, "A pattern or a whole folder could change " _ ".",
+        "Name the files, narrow the pattern, or unpack into a new folder.";
+    NetworkFetch "network.fetch" Ask None, "Connects to " _ ".",
+        "Use what is already on this machine, or say why the network is needed.";
+    NetworkSend "network.send" Ask None, "Sends data to " _ ".",
+        "Say what is sent and why.";
+    AddDependency "dependency.add" Ask None, "Adds the dependency " _ ".",
+        "Use what the project already depends on, or say why this package is needed.";
+    RunDownload "code.download" Deny None, "" _ " runs a download as its program.",
+        "Save the download to a file, and let the user read it before it runs.";
+    RunCode "code.run" Ask SandboxOrTrust, "" _ " runs code that we cannot see.",
+        "Run it in a sandbox, or ask the user to trust the project.";
+    GitHooks "code.git-hooks" Ask SandboxOrTrust, "Git would run " _ ".",
+        "Run it in a sandbox, or ask the user to trust the project.";
+    ForeignRepository "code.foreign-repository" Ask SandboxOrTrust, "Git would obey the settings of " _ ", which is not the workspace's own repository.",
+        "Run git in the workspace's own repository.";
+    Redefine "code.redefine" Ask None, "" _ " changes which code a command runs.",
+        "Leave it out, and call the program that you want by its path.";
+    DiscardChanges "git.discard-changes" Ask None, "" _ " discards uncommitted changes.",
+        "Keep them first with git stash or a commit.";
+    DeleteUntracked "git.delete-untracked" Ask None, "" _ " deletes files that git cannot restore.",
+        "List them with git clean -n, then delete the ones that you made by name.";
+    DropStash "git.drop-stash" Ask None, "" _ " drops stashed work.",
+        "Leave the stash, or apply it with git stash pop.";
+    DeleteBranch "git.delete-branch" Ask None, "" _ " deletes or overwrites a ref that may hold unmerged work.",
+        "Use git branch -d, which refuses to lose work, or pick a new name.";
+    DropHistory "git.drop-history" Ask None, "" _ " removes history or the means to recover it.",
+        "Add a new commit, for example with git revert.";
+    ForcePush "git.force-push" Ask None, "" _ " overwrites history on the remote.",
+        "Push without force, or push to a new branch.";
+    DestroyRemote "loss.remote" Ask None, "" _ " destroys a remote resource.",
+        "Say what would be destroyed, and let the user decide.";
+    DestroyData "loss.data" Ask None, "" _ " destroys stored data.",
+        "Say what would be destroyed, and let the user decide.";
+    DeleteTree "loss.delete-tree" Ask None, "Deletes " _ " wholesale, and it is not build output or a cache.",
+        "Delete files by name, use git rm -r for committed ones, or move the folder to a temporary folder.";
+    Wipe "loss.wipe" Deny None, "Wipes " _ ".",
+        "Never do this. Name the files in the workspace that should go.";
+    Privilege "system.privilege" Ask None, "" _ " raises privileges.",
+        "Do it as the current user, or ask the user to run it.";
+    ChangeSystem "system.change" Ask None, "" _ " changes the state of the machine.",
+        "Keep changes inside the workspace, or ask the user to run it.";
+    Untrusted "trust.untrusted" Ask None, "The project is untrusted, and using " _ " is more than a plain read in the workspace.",
+        "Read files with cat, grep or ls, or ask the user to trust the project.";
+    UnknownSyntax "unknown.syntax" Ask None, "Cannot read this with certainty: " _ ".",
+        "Rewrite it in plain bash, or split it into simpler commands.";
+    UnknownProgram "unknown.program" Ask Sandbox, "What " _ " does is not known.",
+        "Use a common tool for this, or run it in a sandbox.";
+    UnknownFlag "unknown.flag" Ask Sandbox, "What the argument " _ " does here is not known.",
+        "Spell flags in full, and leave out any that you do not need.";
+    UnknownValue "unknown.value" Ask None, "" _ " depends on a value that is known only at run time.",
+        "Find the value first, then write it out in the command.";
+    UnknownScript "unknown.script" Ask None, "Cannot tell which files or commands " _ " uses.",
+        "Name the files on the command line, and keep scripts simple.";
+    LimitExceeded "input.limit" Deny None, "The input is past the limit of " _ ".",
+        "Split it into smaller actions.";
+    InvalidInput "input.invalid" Deny None, "The request is not valid: " _ ".",
+        "Send the action again as valid text, with the fields that the manual lists.";
+    InternalFault "internal.fault" Deny None, "Loadwall failed while checking " _ ", so it is refused.",
+        "Try a simpler form, and ask the user to report this.";
+}

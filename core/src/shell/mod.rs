@@ -1,0 +1,3 @@
+//! Reading bash: `syntax` turns text into a tree, and `analysis` turns the tree into effects.
+
+pub(crate) mod syntax;
