@@ -1,0 +1,118 @@
+//! A policy joined to one workspace on this machine.
+
+use std::{
+    panic::{self, AssertUnwindSafe},
+    path::Path,
+};
+
+use crate::{Action, Context, Decision, GuardBuilder, Policy, RealFileSystem, Settings, SetupError};
+
+/// Judges actions for one workspace. It is immutable, can be shared between threads, and remembers neither verdicts
+/// nor the state of files. Making one can fail; checking cannot.
+#[derive(Clone, Debug)]
+pub struct Guard {
+    policy: Policy,
+    settings: Settings,
+}
+
+impl From<Settings> for Guard {
+    fn from(settings: Settings) -> Self {
+        Self { policy: Policy::default(), settings }
+    }
+}
+
+impl Guard {
+    /// A guard for `workspace`, with every other setting at its default.
+    pub fn new(workspace: impl AsRef<Path>) -> Result<Self, SetupError> {
+        Self::builder().workspace(workspace.as_ref()).build()
+    }
+
+    /// Starts from the defaults.
+    pub fn builder() -> GuardBuilder {
+        GuardBuilder::default()
+    }
+
+    /// The settings in force.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The rules in force.
+    pub fn policy(&self) -> &Policy {
+        &self.policy
+    }
+
+    /// Judges `action` as run in the workspace's root.
+    pub fn check(&self, action: &Action<'_>) -> Decision {
+        self.check_in(action, None)
+    }
+
+    /// Judges `action` as run in `cwd`: absolute, or relative to the workspace, which is the default.
+    pub fn check_in(&self, action: &Action<'_>, cwd: Option<&str>) -> Decision {
+        let settings = &self.settings;
+        let mut context = Context::new(&settings.workspace, &settings.home);
+        context.cwd = cwd;
+        context.temp_dir = settings.temp_dir.as_deref();
+        context.trust = settings.trust;
+        context.sandboxed = settings.sandboxed;
+        context.filesystem = settings.filesystem.then_some(&RealFileSystem);
+        self.fail_closed(|| self.policy.check(action, &context))
+    }
+
+    /// Judges an action given as JSON, such as `{"kind": "shell", "command": "ls"}`. Any other text is denied.
+    pub fn check_json(&self, action: &str, cwd: Option<&str>) -> Decision {
+        match serde_json::from_str(action) {
+            Ok(action) => self.check_in(&action, cwd),
+            Err(error) => self.policy.refuse_input(&error.to_string()),
+        }
+    }
+
+    /// Judges a command line for bash.
+    pub fn check_shell(&self, command: &str) -> Decision {
+        self.check(&Action::shell(command))
+    }
+
+    /// Judges a program and its arguments, run with no shell.
+    pub fn check_argv(&self, words: impl IntoIterator<Item = impl Into<String>>) -> Decision {
+        self.check(&Action::argv(words))
+    }
+
+    /// Judges a read of one file.
+    pub fn check_read(&self, path: impl AsRef<Path>) -> Decision {
+        path.as_ref().to_str().map_or_else(|| self.refuse_non_unicode(), |path| self.check(&Action::read(path)))
+    }
+
+    /// Judges a write to one file, with unknown content.
+    pub fn check_write(&self, path: impl AsRef<Path>) -> Decision {
+        path.as_ref().to_str().map_or_else(|| self.refuse_non_unicode(), |path| self.check(&Action::write(path)))
+    }
+
+    /// Judges a request for a URL.
+    pub fn check_fetch(&self, url: &str) -> Decision {
+        self.check(&Action::fetch(url))
+    }
+
+    /// The deny for text that has no `str` form: invalid UTF-8, or a lone surrogate. Replacing the bad part instead
+    /// would judge an action other than the one that runs.
+    pub fn refuse_non_unicode(&self) -> Decision {
+        self.policy.refuse_input("the text is not valid Unicode")
+    }
+
+    fn fail_closed(&self, check: impl FnOnce() -> Decision) -> Decision {
+        // A check changes no shared state, so a panic leaves nothing half done.
+        panic::catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|_| self.policy.refuse_after_fault())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_a_deny() {
+        let guard = Guard::new("/project").unwrap();
+        let decision = guard.fail_closed(|| panic!("planted"));
+        assert_eq!(decision, guard.policy().refuse_after_fault());
+        assert_eq!(decision.verdict, crate::Verdict::Deny);
+    }
+}
