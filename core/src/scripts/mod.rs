@@ -1,9 +1,12 @@
 //! Readers for the small languages that ride inside commands. Each reports what a script does besides filtering text.
 
 pub mod awk;
+mod cursor;
 pub mod jq;
 pub mod perl;
 pub mod sed;
+#[cfg(test)]
+mod tests;
 
 use alloc::borrow::Cow;
 
