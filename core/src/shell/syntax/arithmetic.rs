@@ -136,10 +136,21 @@ impl Parser<'_> {
 
     /// Reads `$[...]` from its bracket on.
     pub fn bracketed_arithmetic(&mut self) -> Parsed {
+        let start = self.position();
         let mark = self.parts.mark();
         self.advance(1);
         self.bracketed()?;
+        self.check_bracketed_text(start)?;
         self.push_arithmetic(mark)
+    }
+
+    /// To dash `$[` is text, so a quote or a brace after it may close something that was opened before it.
+    fn check_bracketed_text(&mut self, start: usize) -> Parsed {
+        let text = self.slice(start, self.position());
+        if text.contains(['"', '\'']) || text.matches('}').count() != text.matches("${").count() {
+            self.doubt_from(start);
+        }
+        self.count_reread(text.len())
     }
 
     fn push_arithmetic(&mut self, mark: usize) -> Parsed {
@@ -153,7 +164,7 @@ impl Parser<'_> {
         if !self.open_expression() {
             return self.fail("missing `((`");
         }
-        let header = self.arena.alloc([&[][..]; 3]);
+        let header = self.allocate([&[][..]; 3]);
         let mut is_first = true;
         for clause in &mut *header {
             if !core::mem::take(&mut is_first) {

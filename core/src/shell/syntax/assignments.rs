@@ -4,7 +4,7 @@ use super::{
     class::{self, NAME},
     parser::{Parsed, Parser},
     parts::{Context, Region},
-    tree::{Assignment, Content, Part, Word},
+    tree::{Assignment, Content, Operation, Part, Word},
 };
 
 impl<'a> Parser<'a> {
@@ -139,10 +139,16 @@ impl<'a> Parser<'a> {
 
     fn close_key(&mut self, mark: usize) -> Parsed {
         self.push_part(Part::Bare("]"))?;
-        // We read the brackets as a subscript. In a pattern, quotes and expansions would mean something else.
-        if self.at_equals() || self.parts.above(mark).iter().all(|part| matches!(part, Part::Bare(_))) {
-            return Ok(());
-        }
-        self.wrap_unreadable(mark)
+        // Bash expands a key twice, so an operand could spell a substitution. And without `=` the brackets are a
+        // pattern, in which quotes and expansions mean something else than in the subscript that we read.
+        let is_key = self.at_equals();
+        let is_sure = |part: &Part<'_>| match part {
+            Part::Bare(_) => true,
+            Part::Parameter { parameter, .. } => {
+                is_key && matches!(parameter.operation, Operation::Value | Operation::Length)
+            }
+            _ => is_key,
+        };
+        if self.parts.above(mark).iter().all(is_sure) { Ok(()) } else { self.wrap_unreadable(mark) }
     }
 }

@@ -86,7 +86,7 @@ impl<'a> Parser<'a> {
         let condition = self.nonempty_list()?;
         self.expect_word("do", "missing `do`")?;
         let body = self.nonempty_list()?;
-        self.set_command(Command::While { until, branch: self.arena.alloc(Branch { condition, body }) });
+        self.set_command(Command::While { until, branch: self.allocate(Branch { condition, body }) });
         self.expect_word("done", "missing `done`")
     }
 
@@ -95,7 +95,7 @@ impl<'a> Parser<'a> {
             return self.arithmetic_for();
         }
         let start = self.position();
-        let header = self.arena.alloc(For { name: "", words: None, body: &[], select });
+        let header = self.allocate(For { name: "", words: None, body: &[], select });
         self.required_word(Context::WORD)?;
         header.name = self.pop_name(start, class::is_name);
         self.loop_words(header)?;

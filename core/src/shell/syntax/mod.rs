@@ -13,6 +13,7 @@ mod class;
 mod commands;
 mod compound;
 mod condition;
+mod counting;
 mod cursor;
 mod heredocs;
 mod keywords;

@@ -111,6 +111,11 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// `Bump::alloc` is always inlined, and without optimisation would add a kilobyte to a recursive frame.
+    pub fn allocate<T>(&self, value: T) -> &'a mut T {
+        self.arena.alloc(value)
+    }
+
     /// A syntax error at the character under the cursor.
     #[cold]
     pub fn fail<T>(&mut self, problem: &'static str) -> Parsed<T> {

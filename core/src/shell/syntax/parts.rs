@@ -183,9 +183,8 @@ impl Parser<'_> {
                 None => return false,
             },
             (b'}', Braces | Search | Subscript) | (b'/', Search) | (b';', LoopClause) => return false,
-            (b'<' | b'>', _) if self.peek_second() == b'(' && !(is_arithmetic && context.region != Brackets) => {
-                return false;
-            }
+            (b'<' | b'>', Parentheses | LoopClause) if is_arithmetic => {}
+            (b'<' | b'>', _) if self.peek_second() == b'(' => return false,
             // Dash knows neither `name[...]` nor `$[...]`, so there these end a command or redirect it.
             (b'\n' | b';' | b'&' | b'|' | b'<' | b'>', Brackets) => self.doubt_between(position, position + 1),
             // Neither is arithmetic: some shell reads them as the end of a command or as a comment.

@@ -1,9 +1,13 @@
 //! Places where another shell, or another of bash's own scanners, would end a construct elsewhere than we do.
 
+use core::cmp::Ordering;
+
 use super::{
-    class::{self, BLANK, META},
+    class::{self, LIVE, META, SINGLE_QUOTE},
+    counting::{End, counted_end, leaves_quote_open},
     parser::{Parsed, Parser},
     parts::{Context, Region},
+    tree::{Content, Word},
 };
 use crate::Span;
 
@@ -58,17 +62,15 @@ impl Parser<'_> {
         }
     }
 
-    /// Dash has no `$'...'`, so for it a `\'` in the one just read from `start` on closes the quotes and turns the
-    /// quoting of all that follows inside out. That is harmless while no quote after it borders on any syntax.
+    /// Dash has no `$'...'`, so for it a `\'` in the one whose quote opens at `start` closes the quotes, and turns
+    /// the quoting of all that follows inside out.
     #[cold]
-    pub fn check_escaped_quote(&mut self, start: usize) -> Parsed {
+    pub fn check_escaped_quote(&mut self, start: usize, context: Context) -> Parsed {
         if self.doubt.is_some() {
             return Ok(());
         }
         let rest = self.bytes_from(start);
-        let first = memchr::memmem::find(rest, b"\\'").unwrap_or(0);
-        let last = memchr::memrchr(b'\'', rest).unwrap_or(0);
-        if rest.get(first..last).unwrap_or_default().iter().any(|byte| b"\n;&|<>()$`\"#".contains(byte)) {
+        if context.nested || !leaves_quote_open(rest) {
             self.doubt_from(start);
         }
         self.count_reread(rest.len())
@@ -77,9 +79,8 @@ impl Parser<'_> {
     /// Bash finds the end of arithmetic and of pattern groups by counting. Checks that, counting from `start`, it
     /// would arrive at the parenthesis under the cursor.
     pub fn check_counted_parentheses(&mut self, start: usize, before: Oddities) -> Parsed {
-        let end = self.position();
-        let text = self.slice(start, end + 1).as_bytes();
-        if self.oddities != before || (!text.is_empty() && counted_end(text, false) != Some(text.len())) {
+        let text = self.slice(start, self.position() + 1).as_bytes();
+        if self.oddities != before || counted_end(text, false) != End::After(text.len()) {
             self.doubt_from(start);
         }
         self.count_reread(text.len())
@@ -90,106 +91,99 @@ impl Parser<'_> {
     pub fn compare_with_old_bash(&mut self, start: usize, before: Oddities, context: Context) -> Parsed {
         match self.source.old_bash {
             OldBash::InStep if self.oddities != before && self.doubt.is_none() => {
-                self.follow_old_bash(start, before, context)
+                return self.follow_old_bash(start, before, context);
             }
             OldBash::Overshot { end, quoted, .. }
-                if end as usize == self.position() && quoted == context.is_quoted() =>
+                if end as usize == self.position() && quoted == context.is_quoted() && self.is_outermost(context) =>
             {
                 self.source.old_bash = OldBash::InStep;
-                Ok(())
             }
-            _ => Ok(()),
+            _ => {}
         }
+        Ok(())
+    }
+
+    fn is_outermost(&self, context: Context) -> bool {
+        !context.nested && !self.source.in_substitution
     }
 
     fn follow_old_bash(&mut self, start: usize, before: Oddities, context: Context) -> Parsed {
         let rest = self.bytes_from(start);
-        let Some(length) = counted_end(rest, true) else {
-            self.source.old_bash = OldBash::Stopped;
+        let quoted = context.is_quoted();
+        let only_cases = Oddities { cases: before.cases, ..self.oddities } == before;
+        // Its parser knows comments only outside double quotes. Its expander, which counts again, always does.
+        let parsed = counted_end(rest, !quoted);
+        let End::After(length) = parsed else {
+            if parsed == End::Unsure {
+                self.doubt_from(start);
+            } else if self.is_outermost(context) {
+                self.source.old_bash = OldBash::Stopped;
+            }
             return self.count_reread(rest.len());
         };
-        let end = start + length;
-        if end > self.position() {
-            self.source.old_bash =
-                OldBash::Overshot { span: self.span_from(start), end: end as u32, quoted: context.is_quoted() };
-        } else if end < self.position() {
-            let is_harmless = if context.region == Region::DoubleQuotes && !context.nested {
-                is_inert_in_double_quotes(self.slice(end, self.position()).as_bytes())
-            } else {
-                // Outside quotes, the rest of a `case` holds the same commands for both.
-                !context.nested && Oddities { cases: before.cases, ..self.oddities } == before
-            };
-            if !is_harmless {
-                self.doubt_from(end - 1);
+        self.judge_old_end(start, start + length, only_cases, context);
+        let body = self.slice(start, self.position()).as_bytes();
+        if !quoted || memchr::memchr(b'#', body).is_none() {
+            return self.count_reread(length);
+        }
+        match counted_end(rest, true) {
+            End::After(expanded) if expanded <= length => {
+                self.judge_old_end(start, start + expanded, only_cases, context);
+                self.count_reread(length)
+            }
+            End::Never => self.count_reread(rest.len()),
+            _ => {
+                self.doubt_from(start);
+                Ok(())
             }
         }
-        self.count_reread(length)
+    }
+
+    /// Weighs the harm if the substitution from `start` to the cursor were to close just before `end`.
+    fn judge_old_end(&mut self, start: usize, end: usize, only_cases: bool, context: Context) {
+        let is_harmless = match end.cmp(&self.position()) {
+            Ordering::Equal => true,
+            Ordering::Greater => {
+                let (span, quoted) = (self.span_from(start), context.is_quoted());
+                self.source.old_bash = OldBash::Overshot { span, end: end as u32, quoted };
+                self.is_outermost(context)
+            }
+            Ordering::Less if context.nested => false,
+            Ordering::Less if context.region == Region::DoubleQuotes => {
+                is_inert_in_double_quotes(self.slice(end, self.position()).as_bytes(), self.follows_message_flag())
+            }
+            // Outside quotes, the rest of a `case` holds the same commands for both.
+            Ordering::Less => only_cases,
+        };
+        if !is_harmless {
+            self.doubt_between(end.min(self.position()) - 1, self.position());
+        }
+    }
+
+    /// Whether the word being read is the text of a commit message or the like, where quoted phrases are everyday.
+    fn follows_message_flag(&mut self) -> bool {
+        let flags = ["-m", "-am", "--message", "--body", "--title", "--notes"];
+        matches!(self.words.top(), Some(Word { content: Content::Literal(flag), .. }) if flags.contains(flag))
     }
 }
 
-/// Whether `text`, read from inside double quotes, would stay one word with no substitution, and end inside them.
-fn is_inert_in_double_quotes(mut text: &[u8]) -> bool {
+/// Whether `text`, read from inside double quotes, has no substitution, ends inside them, and stays one word.
+/// With `allows_phrases` it may also split into plain words, which are neither flags nor paths.
+fn is_inert_in_double_quotes(mut text: &[u8], allows_phrases: bool) -> bool {
     let mut quoted = true;
+    let mut has_split = false;
     while let Some(&byte) = text.split_off_first() {
         match byte {
-            b'\\' => drop(text.split_off_first()),
-            b'"' => quoted = !quoted,
             b'`' => return false,
-            b'$' if matches!(text.first(), Some(b'(' | b'{' | b'[' | b'\\')) => return false,
-            _ if !quoted && (class::is(byte, META) || byte == b'\'') => return false,
+            b'$' if !quoted || matches!(text.first(), Some(b'(' | b'{' | b'[' | b'\\')) => return false,
+            b'"' => quoted = !quoted,
+            b'\\' => drop(text.split_off_first()),
+            _ if quoted => {}
+            b' ' if allows_phrases && text.first().is_some_and(u8::is_ascii_alphanumeric) => has_split = true,
+            b'/' if has_split => return false,
+            _ if class::is(byte, META | SINGLE_QUOTE | LIVE) => return false,
             _ => {}
         }
     }
     quoted
-}
-
-/// The length up to and including the parenthesis that closes one opened before `text`, for a scanner that knows
-/// only backslashes, quotes, substitutions in double quotes and, if asked, comments.
-fn counted_end(text: &[u8], knows_comments: bool) -> Option<usize> {
-    // The depth at which each enclosing pair of double quotes was opened.
-    let mut open = alloc::vec::Vec::new();
-    let mut quoted = false;
-    let mut depth = 0_usize;
-    let mut position = 0;
-    loop {
-        let byte = *text.get(position)?;
-        position += 1;
-        let rest = text.get(position..)?;
-        match byte {
-            b'\\' => position += 1,
-            b'"' => quoted = !quoted,
-            b'`' => position += backquoted_length(rest)?,
-            b'$' if quoted && rest.starts_with(b"(") => {
-                open.push(core::mem::take(&mut depth));
-                quoted = false;
-                position += 1;
-            }
-            _ if quoted => {}
-            b'\'' => position += memchr::memchr(b'\'', rest)? + 1,
-            b'#' if knows_comments && starts_word(text, position - 1) => position += memchr::memchr(b'\n', rest)?,
-            b'(' => depth += 1,
-            b')' if depth > 0 => depth -= 1,
-            b')' => match open.pop() {
-                Some(outer) => (depth, quoted) = (outer, true),
-                None => return Some(position),
-            },
-            _ => {}
-        }
-    }
-}
-
-fn starts_word(text: &[u8], position: usize) -> bool {
-    text.get(position.wrapping_sub(1)).is_none_or(|&before| before == b'\n' || class::is(before, BLANK))
-}
-
-/// The length up to and including the closing backquote.
-fn backquoted_length(text: &[u8]) -> Option<usize> {
-    let mut position = 0;
-    loop {
-        position += memchr::memchr2(b'`', b'\\', text.get(position..)?)? + 1;
-        if text.get(position - 1) == Some(&b'`') {
-            return Some(position);
-        }
-        position += 1;
-    }
 }

@@ -3,6 +3,7 @@
 use bumpalo::collections::Vec;
 
 use super::{
+    counting::closing_quote,
     parser::{Parsed, Parser},
     parts::{Context, Quoting, Region},
     tree::Part,
@@ -98,25 +99,14 @@ impl<'a> Parser<'a> {
 
     /// Reads `$'...'`; the cursor is on the quote and the `$` at `start`.
     pub fn ansi_c_quotes(&mut self, context: Context, start: usize) -> Parsed {
-        self.advance(1);
-        let text_start = self.position();
-        let mut has_escaped_quote = false;
-        loop {
-            let Some(length) = memchr::memchr2(b'\'', b'\\', self.bytes_from(self.position())) else {
-                self.seek(self.source.text.len());
-                return self.fail_from(start, "unclosed quote");
-            };
-            self.advance(length + 1);
-            if self.byte_at(self.position() - 1) == b'\'' {
-                break;
-            }
-            has_escaped_quote |= self.byte_at(self.position()) == b'\'';
-            self.advance(1);
+        let quote = self.position();
+        let Some(length) = closing_quote(self.bytes_from(quote + 1), b'\'') else { return self.fail("unclosed quote") };
+        let raw = self.slice(quote + 1, quote + 1 + length);
+        self.advance(length + 2);
+        if raw.contains('\'') {
+            self.check_escaped_quote(quote, context)?;
         }
-        if has_escaped_quote {
-            self.check_escaped_quote(start)?;
-        }
-        let text = self.decode_ansi_c(self.slice(text_start, self.position() - 1));
+        let text = self.decode_ansi_c(raw);
         // Within another expansion, bash may splice the decoded text in unquoted and read it again.
         let is_syntax = |text: &str| text.contains(['$', '`', '\\', '\'', '"', '(', ')', '{', '}', '[', ']', '<', '>']);
         let is_spliced = context.nested && (context.quoting != Quoting::None || self.source.in_substitution);

@@ -3,6 +3,7 @@
 use bumpalo::collections::String;
 
 use super::{
+    counting::closing_quote,
     parser::{Parsed, Parser},
     parts::{Context, Region},
     portability::Oddities,
@@ -97,21 +98,10 @@ impl<'a> Parser<'a> {
     /// The first unescaped backquote closes, whatever quotes are open.
     fn enter_backquotes(&mut self, context: Context) -> Parsed {
         let start = self.position() + 1;
-        let mut end = start;
-        let mut has_escapes = false;
-        loop {
-            let Some(length) = memchr::memchr2(b'`', b'\\', self.bytes_from(end)) else {
-                return self.fail("unclosed backquote");
-            };
-            end += length;
-            if self.byte_at(end) == b'`' {
-                break;
-            }
-            has_escapes = true;
-            end += 2;
-        }
+        let Some(length) = closing_quote(self.bytes_from(start), b'`') else { return self.fail("unclosed backquote") };
+        let end = start + length;
         self.seek(end + 1);
-        let decoded = has_escapes.then(|| self.unescape_backquoted(start, end, context));
+        let decoded = self.slice(start, end).contains('\\').then(|| self.unescape_backquoted(start, end, context));
         self.enter_text(start, end, decoded.filter(|text| text.len() < end - start))
     }
 
