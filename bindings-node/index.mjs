@@ -1,0 +1,1 @@
+export { Decision, Guard } from "./index.cjs";
