@@ -81,7 +81,10 @@ impl NativeGuard {
 }
 
 fn to_json(decision: &Decision) -> Result<String> {
-    serde_json::to_string(decision).map_err(|error| Error::from_reason(error.to_string()))
+    // Most decisions fit, and growing the buffer costs as much as filling it.
+    let mut json = Vec::with_capacity(1000);
+    serde_json::to_writer(&mut json, decision).map_err(invalid)?;
+    String::from_utf8(json).map_err(invalid)
 }
 
 fn invalid(error: impl ToString) -> Error {

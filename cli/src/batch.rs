@@ -34,6 +34,8 @@ impl Batch<'_> {
             let decision = if line.len() > MAX_LINE_BYTES && !line.ends_with(b"\n") {
                 input.skip_until(b'\n')?;
                 self.refuse(&format!("the line is past the limit of {} MiB", MAX_LINE_BYTES >> 20))
+            } else if line.len() > limits::SYNTAX_NODES && count_values(&line) > limits::SYNTAX_NODES {
+                self.refuse(&format!("the line is past the limit of {} values", limits::SYNTAX_NODES))
             } else {
                 self.answer(&line).unwrap_or_else(|error| self.refuse(&error.to_string()))
             };
@@ -59,4 +61,18 @@ impl Batch<'_> {
     fn refuse(&self, reason: &str) -> Decision {
         self.guard.policy().refuse_input(reason)
     }
+}
+
+/// About how many values `json` holds. Parsing one can take many times the memory of its text.
+fn count_values(json: &[u8]) -> usize {
+    let (mut bytes, mut in_string, mut count) = (json.iter(), false, 0);
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => in_string = !in_string,
+            b'\\' => _ = bytes.next(),
+            b',' | b':' | b'[' if !in_string => count += 1,
+            _ => {}
+        }
+    }
+    count
 }

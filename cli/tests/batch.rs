@@ -66,6 +66,16 @@ fn a_bad_line_is_denied_and_the_next_is_answered() {
 }
 
 #[test]
+fn millions_of_values_are_refused_before_parsing_but_long_text_is_not() {
+    let words = format!(r#"{{"action": {{"kind": "shell", "command": ["ls"{}]}}}}"#, r#","""#.repeat(3_000_000));
+    let write =
+        json!({"action": {"kind": "write", "path": "a.csv", "content": format!("\"{}", ",".repeat(3_100_000))}});
+    let answers = answers(&[], format!("{words}\n{write}\n").as_bytes());
+    assert!(answers[0]["findings"][0]["message"].as_str().unwrap().contains("3000000 values"));
+    assert_eq!(answers[1]["verdict"], "allow");
+}
+
+#[test]
 fn files_are_read_as_people_save_them() {
     assert_eq!(verdicts(&[], &format!("\u{feff}{LS}\r\n{LS}\r\n{LS}")), ["allow"; 3]);
     assert!(verdicts(&[], "").is_empty());
