@@ -11,6 +11,7 @@ pub fn scan<'a>(script: &'a str, found: &mut dyn FnMut(Use<'a>)) {
         cursor: Cursor::new(script),
         found,
         previous: Token::Start,
+        expression: 0,
         depth: 0,
         print: None,
         getline: None,
@@ -39,6 +40,8 @@ enum Token<'a> {
     /// The end of something that can be assigned to.
     Variable,
     Value,
+    /// `++` or `--`, after which mawk starts a regex and the others divide.
+    Increment,
     /// A string that starts an expression.
     Literal(&'a str),
     /// A word after which the awks disagree on whether `/` divides.
@@ -51,6 +54,8 @@ struct Reader<'a, 'f> {
     cursor: Cursor<'a>,
     found: &'f mut dyn FnMut(Use<'a>),
     previous: Token<'a>,
+    /// Where the latest expression starts, subscripts aside.
+    expression: usize,
     /// Open parentheses and square brackets.
     depth: usize,
     /// The depth of the current `print`, at which `>` redirects.
@@ -76,6 +81,9 @@ impl<'a> Reader<'a, '_> {
                     self.symbol(byte)?
                 }
             };
+            if matches!(self.previous, Token::Start | Token::Head) && byte != b'[' {
+                self.expression = self.cursor.at;
+            }
         }
         (self.depth == 0).then_some(())
     }
@@ -121,11 +129,7 @@ impl<'a> Reader<'a, '_> {
                 self.getline = None;
                 self.file(Use::Read, b";}\n#)>=")
             }
-            // Only after an operand is this an increment that ends one.
-            b'+' | b'-' if self.cursor.eat(byte) => match self.previous {
-                Token::Variable | Token::Value => Token::Value,
-                _ => Token::Disputed,
-            },
+            b'+' | b'-' if self.cursor.eat(byte) => Token::Increment,
             b'=' => Token::Equals,
             b'$' => Token::Dollar,
             b'@' => self.directive(),
@@ -202,13 +206,31 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn slash(&mut self) -> Option<Token<'a>> {
-        match self.previous {
-            Token::Disputed | Token::Head => None,
+        let is_disputed = match self.previous {
+            Token::Disputed | Token::Head | Token::Increment => true,
             // gawk starts a regex at `/=` when there is nothing to assign to.
-            Token::Value | Token::Literal(_) if self.cursor.peek() == Some(b'=') => None,
-            Token::Variable | Token::Value | Token::Literal(_) => Some(Token::Operator),
-            _ => regex(&mut self.cursor).map(|()| Token::Value),
+            Token::Variable | Token::Value | Token::Literal(_) => {
+                self.cursor.peek() == Some(b'=') && !self.follows_lone_variable()
+            }
+            _ => return regex(&mut self.cursor).map(|()| Token::Value),
+        };
+        // With no slash to end it, there is no regex.
+        (!is_disputed || !self.cursor.rest().contains(&b'/')).then_some(Token::Operator)
+    }
+
+    /// Whether the expression before the slash just taken is only `name`, `name[key]`, `$name` or `$1`.
+    fn follows_lone_variable(&mut self) -> bool {
+        let mut behind = self.cursor;
+        behind.at = core::mem::replace(&mut self.expression, self.cursor.at);
+        let is_field = behind.eat(b'$');
+        if behind.peek().is_some_and(|byte| byte.is_ascii_digit()) {
+            behind.skip(|byte| is_field && byte.is_ascii_digit());
+        } else if !behind.word().is_empty() && behind.eat(b'[') {
+            behind.skip(|byte| is_word(byte) || byte == b'$');
+            behind.eat(b']');
         }
+        behind.skip_blanks();
+        self.previous == Token::Variable && behind.at + 1 == self.cursor.at
     }
 
     fn pipe(&mut self) -> Token<'a> {

@@ -51,7 +51,7 @@ fn term(cursor: &mut Cursor<'_>) -> Option<()> {
             }
             _ => match cursor.word() {
                 "not" => continue,
-                "print" | "say" => {
+                "print" => {
                     cursor.skip_whitespace();
                     let mut ahead = *cursor;
                     if matches!(cursor.peek(), None | Some(b';' | b')')) || connective(&mut ahead) {
@@ -140,6 +140,11 @@ fn interpolation(text: &str, is_pattern: bool) -> Option<()> {
         match (byte, cursor.rest()) {
             // `\c` can swallow the backslash of the next escape, and `\N{` loads a module.
             (b'\\', [b'c', ..] | [b'N', b'{', ..]) => return None,
+            // In a replacement, `\1` is `$1`, subscripts and all.
+            (b'\\', [b'0'..=b'9', ..]) if !is_pattern => {
+                cursor.take();
+                no_subscript(cursor)?;
+            }
             (b'\\', _) => drop(cursor.take()),
             (b'(', [b'?' | b'*', b'{', ..] | [b'?', b'?', b'{', ..]) if is_pattern => return None,
             (b'$', []) => {}
