@@ -103,6 +103,10 @@ impl Parser<'_> {
         }
         self.check_counted_parentheses(attempt.start + 1, attempt.oddities)?;
         self.advance(1);
+        // Zsh takes it for a subshell if its square brackets do not pair up.
+        if !has_paired_brackets(self.parts.above(attempt.parts)) {
+            self.doubt_from(attempt.start);
+        }
         Ok(true)
     }
 
@@ -180,4 +184,14 @@ impl Parser<'_> {
         self.set_command(Command::ArithmeticFor { header, body });
         Ok(())
     }
+}
+
+fn has_paired_brackets(parts: &[Part<'_>]) -> bool {
+    let mut bytes = parts.iter().flat_map(|part| if let Part::Bare(text) = part { text.bytes() } else { "".bytes() });
+    let open = bytes.try_fold(0_usize, |open, byte| match byte {
+        b'[' => Some(open + 1),
+        b']' => open.checked_sub(1),
+        _ => Some(open),
+    });
+    open == Some(0)
 }

@@ -83,10 +83,16 @@ impl<'a> Parser<'a> {
         let start = self.position();
         let mark = self.parts.mark();
         self.parts(Context::WORD)?;
-        if self.peek() == b'(' && matches!(self.parts.top(), Some(Part::Bare(text)) if text.ends_with('=')) {
+        if self.peek() == b'(' && self.ends_at_first_equals(mark) {
             self.array_value(mark)?;
         }
         self.finish_word(start, mark)
+    }
+
+    fn ends_at_first_equals(&self, mark: usize) -> bool {
+        let Some((Part::Bare(last), before)) = self.parts.above(mark).split_last() else { return false };
+        last.split_once('=').is_some_and(|(_, value)| value.is_empty())
+            && !before.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('=')))
     }
 
     /// Reads `(...)` and the rest of the word whose parts start at `mark`.
@@ -139,15 +145,16 @@ impl<'a> Parser<'a> {
 
     fn close_key(&mut self, mark: usize) -> Parsed {
         self.push_part(Part::Bare("]"))?;
-        // Bash expands a key twice, so an operand could spell a substitution. And without `=` the brackets are a
-        // pattern, in which quotes and expansions mean something else than in the subscript that we read.
+        // Bash expands a key twice, so an operand or a command's output could spell a substitution. And without `=` the
+        // brackets are a pattern, in which quotes and expansions mean something else than in a subscript.
         let is_key = self.at_equals();
         let is_sure = |part: &Part<'_>| match part {
             Part::Bare(_) => true,
             Part::Parameter { parameter, .. } => {
                 is_key && matches!(parameter.operation, Operation::Value | Operation::Length)
             }
-            _ => is_key,
+            Part::Quoted(_) | Part::Arithmetic(_) => is_key,
+            _ => false,
         };
         if self.parts.above(mark).iter().all(is_sure) { Ok(()) } else { self.wrap_unreadable(mark) }
     }

@@ -91,7 +91,11 @@ impl<'a> Parser<'a> {
     #[inline]
     pub fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == byte;
-        self.advance(usize::from(found));
+        // Not `advance(usize::from(found))`: with optimisation, Rust 1.95 drops a comparison that is both cast and
+        // branched on (rust-lang/rust#158206).
+        if found {
+            self.advance(1);
+        }
         found
     }
 

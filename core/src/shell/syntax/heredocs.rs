@@ -24,11 +24,12 @@ impl<'a> Parser<'a> {
         self.oddities.heredocs += 1;
         let word = target.get();
         let spelling = self.slice(start, self.position());
-        let quoted = spelling.split("\\\n").any(|piece| piece.bytes().any(|byte| matches!(byte, b'\'' | b'"' | b'\\')));
         let text = match word.content {
             Content::Literal(text) => Some(text),
             Content::Parts(parts) => self.concatenate(parts),
         };
+        let has_quoting = |piece: &str| piece.bytes().any(|byte| matches!(byte, b'\'' | b'"' | b'\\'));
+        let quoted = text.is_some() && spelling.split("\\\n").any(has_quoting);
         // Shells disagree on a delimiter with `$'...'`, a substitution, a newline or one of bash's own escape bytes.
         let is_disputed = |text: &str| {
             text.bytes().any(|byte| matches!(byte, b'\n' | 1 | 0x7f))

@@ -25,6 +25,8 @@ mod quotes;
 mod redirects;
 mod stack;
 mod substitutions;
+#[cfg(test)]
+mod tests;
 pub mod tree;
 mod words;
 

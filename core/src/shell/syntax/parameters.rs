@@ -15,6 +15,9 @@ impl<'a> Parser<'a> {
     pub fn dollar(&mut self, context: Context) -> Parsed {
         let start = self.position();
         self.advance(1);
+        if context.is_quoted() {
+            self.check_split_opener(start);
+        }
         let has_quotes = !matches!(context.region, Region::DoubleQuotes | Region::Text);
         match self.peek() {
             b'(' if self.peek_second() == b'(' => self.arithmetic_expansion(context),
@@ -24,6 +27,13 @@ impl<'a> Parser<'a> {
             b'\'' if has_quotes => self.ansi_c_quotes(context, start),
             b'"' if has_quotes && !context.is_quoted() => self.double_quotes(context),
             _ => self.short_parameter(context),
+        }
+    }
+
+    /// In quotes, zsh does not join a `$` to a bracket on the next line.
+    fn check_split_opener(&mut self, dollar: usize) {
+        if matches!(self.peek(), b'(' | b'{' | b'[') && self.position() > dollar + 1 {
+            self.doubt_from(dollar);
         }
     }
 
@@ -99,7 +109,9 @@ impl<'a> Parser<'a> {
             b'!' => class::is(second, NAME) || matches!(second, b'#' | b'?' | b'@' | b'*'),
             _ => false,
         };
-        self.advance(usize::from(is_prefix));
+        if is_prefix {
+            self.advance(1);
+        }
         let name = match self.peek() {
             b'$' if matches!(self.peek_second(), b'(' | b'{' | b'[' | b'\'' | b'"') => "",
             byte if is_special(byte) => {
@@ -133,7 +145,9 @@ impl<'a> Parser<'a> {
         let byte = self.peek();
         let second = self.peek_second();
         if self.lists_names(parameter) {
-            self.advance(usize::from(byte != b'}'));
+            if byte != b'}' {
+                self.advance(1);
+            }
             parameter.indirect = false;
             parameter.operation = Operation::Names;
             return Some(inherited);

@@ -19,6 +19,8 @@ impl<'a> Parser<'a> {
         self.advance(1 + escaped.map_or(0, char::len_utf8));
         let drops_backslash = match escaped {
             Some('\n') => return Ok(()),
+            // A final backslash is text to `bash -c`, but vanishes from a script on standard input.
+            None if !context.nested => return self.push_part(Part::Unreadable(&[])),
             None => false,
             // Arithmetic expands a subscript a second time, when the escape is gone.
             Some('$' | '`') if context.quoting == Quoting::Arithmetic => return self.push_part(Part::Unreadable(&[])),
@@ -27,7 +29,8 @@ impl<'a> Parser<'a> {
             Some('}') if context.region == Region::Braces => true,
             Some(_) => context.quoting != Quoting::Double,
         };
-        self.push_part(Part::Quoted(self.slice(backslash + usize::from(drops_backslash), self.position())))
+        let start = if drops_backslash { backslash + 1 } else { backslash };
+        self.push_part(Part::Quoted(self.slice(start, self.position())))
     }
 
     /// Moves past single quotes, and gives what is between them.
@@ -109,8 +112,7 @@ impl<'a> Parser<'a> {
         let text = self.decode_ansi_c(raw);
         // Within another expansion, bash may splice the decoded text in unquoted and read it again.
         let is_syntax = |text: &str| text.contains(['$', '`', '\\', '\'', '"', '(', ')', '{', '}', '[', ']', '<', '>']);
-        let is_spliced = context.nested && (context.quoting != Quoting::None || self.source.in_substitution);
-        if is_spliced && text.is_none_or(is_syntax) {
+        if context.nested && text.is_none_or(is_syntax) {
             self.doubt_from(start);
         }
         self.push_part(text.map_or(Part::Unreadable(&[]), Part::Quoted))

@@ -3,7 +3,7 @@
 use core::cell::Cell;
 
 use super::{
-    class::{self, DIGIT, NAME},
+    class::{self, DIGIT, LIVE, META, NAME, WORD_BREAK},
     parser::{Parsed, Parser, Stop},
     parts::Context,
     tree::{Content, Descriptor, Operator, Part, Redirect, Word},
@@ -66,7 +66,7 @@ impl<'a> Parser<'a> {
     }
 
     fn redirect_head(&mut self) -> Head<'a> {
-        let descriptor = if class::is(self.peek(), class::META) { Descriptor::Default } else { self.descriptor() };
+        let descriptor = if class::is(self.peek(), META) { Descriptor::Default } else { self.descriptor() };
         let operator = if self.eat(b'<') { self.input_operator() } else { self.output_operator() };
         let strip_tabs = operator == Operator::Heredoc && self.eat(b'-');
         let writes = matches!(operator, Operator::Write | Operator::Append | Operator::DuplicateOutput);
@@ -117,7 +117,7 @@ impl<'a> Parser<'a> {
 
     fn finish_redirect(&mut self, head: &Head<'a>, start: usize) -> Parsed {
         let mut word = self.words.pop().ok_or(Stop)?;
-        if head.zsh_clobber {
+        if head.zsh_clobber || (head.operator == Operator::DuplicateOutput && !survives_second_expansion(&word)) {
             let inner = if let Content::Parts(parts) = word.content { parts } else { &[] };
             word = Word { content: Content::Parts(self.arena.alloc([Part::Unreadable(inner)])), ..word };
         }
@@ -126,6 +126,16 @@ impl<'a> Parser<'a> {
             self.await_heredoc(target, start, head.strip_tabs);
         }
         self.redirects.push(Redirect { descriptor: head.descriptor, operator: head.operator, target });
-        Ok(())
+        self.count_node()
     }
+}
+
+/// Bash expands the target of `>&` twice when it is not a descriptor, so `>& '$(a)'` runs `a`.
+fn survives_second_expansion(target: &Word<'_>) -> bool {
+    let text = match target.content {
+        Content::Literal(text) => text,
+        Content::Parts([Part::Bare(text)]) => text.strip_prefix('~').unwrap_or(text),
+        Content::Parts(_) => return false,
+    };
+    !text.bytes().any(|byte| class::is(byte, WORD_BREAK | LIVE))
 }

@@ -5,7 +5,7 @@ use bumpalo::collections::String;
 use super::{
     counting::closing_quote,
     parser::{Parsed, Parser},
-    parts::{Context, Region},
+    parts::{Context, Quoting, Region},
     portability::Oddities,
     tree::{List, Part},
 };
@@ -48,7 +48,7 @@ impl<'a> Parser<'a> {
         // Within `${...}`, older shells do not look for the parenthesis and stop at a brace.
         let cut_short = context.nested && self.slice(opening.start, self.position()).contains('}');
         // In quotes, bash parses the commands and then expands them as text.
-        if miscounted || cut_short || context.is_quoted() {
+        if miscounted || cut_short || context.quoting != Quoting::None {
             self.doubt_from(opening.start);
         }
         self.push_part(Part::Process { body, writes })

@@ -3,7 +3,7 @@
 use bumpalo::collections::String;
 
 use super::{
-    class::{self, EXPANDS, LIVE, WORD_BREAK},
+    class::{self, EXPANDS, LIVE, NAME, WORD_BREAK},
     parser::{Parsed, Parser},
     parts::Context,
     tree::{Content, Part, Word},
@@ -76,7 +76,9 @@ impl<'a> Parser<'a> {
     /// In `{name[subscript]}>file` bash evaluates the subscript, and the tree has no place for one.
     #[cold]
     fn check_array_descriptor(&mut self, start: usize) {
-        if self.byte_at(start) == b'{' && self.joined(start, self.position()).ends_with("]}") {
+        let ends_in_brace = matches!(self.parts.top(), Some(Part::Bare(text)) if text.ends_with('}'));
+        let after_name = self.bytes_from(start + 1).iter().find(|&&byte| !class::is(byte, NAME));
+        if self.byte_at(start) == b'{' && ends_in_brace && matches!(after_name, Some(b'[' | b'\\')) {
             self.doubt_from(start);
         }
     }

@@ -1,0 +1,7 @@
+mod agreement;
+mod differential;
+mod generator;
+mod hiding;
+mod outline;
+mod robustness;
+mod trees;
