@@ -145,8 +145,8 @@ impl<'a> Parser<'a> {
                     let start = self.position();
                     self.skip_plain_word();
                     negated = !negated;
-                    // With extended globs on, `!(a)` is a pattern, and we cannot be sure that they are on.
-                    if self.extended_globs && self.peek() == b'(' {
+                    // With extended globs on, `!(a)` is a pattern, and the caller's shell may have them on.
+                    if self.peek() == b'(' {
                         self.doubt_from(start);
                     }
                 }

@@ -102,6 +102,10 @@ impl<'a> Parser<'a> {
         self.advance(1);
         let first = self.peek();
         let second = self.peek_second();
+        // Bash 5.3 runs `${ commands; }`, and ends it by their grammar.
+        if matches!(first, b' ' | b'\t' | b'\n' | b'|') {
+            self.doubt_from(self.position() - 1);
+        }
         // In `${#}`, `${#-1}` and `${!:-a}` the first character is the name itself.
         let is_prefix = match first {
             b'#' if is_special(second) => self.byte_after(self.past_continuations(self.position() + 1)) == b'}',

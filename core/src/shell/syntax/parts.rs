@@ -105,6 +105,10 @@ impl Parser<'_> {
         let parts = self.parts.mark();
         let steps = self.steps.mark();
         let outcome = self.parts(Context::TEXT);
+        // Dash would read an unclosed substitution on past the end of this text.
+        if outcome.is_err() {
+            self.doubt_between(0, self.source.text.len());
+        }
         if self.leave_text(outcome)? {
             return Ok(());
         }

@@ -42,10 +42,10 @@ impl<'a> Parser<'a> {
     }
 
     fn push_process(&mut self, body: List<'a>, writes: bool, opening: &Opening, context: Context) -> Parsed {
-        // Bash finds the end of `<((` by counting parentheses.
-        let miscounted =
-            self.byte_at(self.past_continuations(opening.start)) == b'(' && self.oddities != opening.oddities;
-        // Within `${...}`, older shells do not look for the parenthesis and stop at a brace.
+        // Bash finds the end of `<((` by counting parentheses. Within `${...}`, older shells see only text, which
+        // has no comments or heredocs and ends at a brace.
+        let is_text = context.nested || self.byte_at(self.past_continuations(opening.start)) == b'(';
+        let miscounted = is_text && self.oddities != opening.oddities;
         let cut_short = context.nested && self.slice(opening.start, self.position()).contains('}');
         // In quotes, bash parses the commands and then expands them as text.
         if miscounted || cut_short || context.quoting != Quoting::None {

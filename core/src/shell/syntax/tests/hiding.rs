@@ -34,6 +34,7 @@ const DISPUTED: &[&str] = &[
     // Dash.
     ": &>a hidden", ": $'\\'; hidden #'", "a[ ; hidden ; ]=1", ": $[ ; hidden ; ]", ": \"$[\"; hidden; \"]\"",
     ": \"${a:-'}\"; hidden; \"'}\"", ": <<E\nE\\\n\n: '$(hidden)'\nE", ": <<$'E'\n$E\nhidden\nE", "((:; hidden))",
+    ": ${a=<(: #`hidden`\n)}",
     // Zsh.
     ": ${(f)a}", ": ${=a}", ": ${~a}", ": $=a", ": $~a", ": \"$^a\"", ": >! a", ": >>! a", ": &!", "=hidden",
     ": $((hidden ]))", ": \"$\\\n{a:-\"; hidden; \"}\"", ": \"${a/b/<(: '`hidden`')}\"", ": ${a#${b=$'\\x24(hidden)'}}",

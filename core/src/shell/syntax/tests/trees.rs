@@ -84,7 +84,7 @@ pub const VALID: &[(&str, &str)] = &[
     ("a <<E $(b\nc)\nd\nE", "a <$(b; c)> Heredoc(d\n)"),
     ("a \"$(b <<'E'\nit's (c)\nE\n)\"", "a <\"$(b Heredoc('it's (c)\n'))>"),
     ("a $(b <<END\nc\nEND)", "a <$(b Heredoc(c\n))>"),
-    ("a <<E\n$(b\nE\nc", "a Heredoc(<?()>); c"),
+    ("a <<E\n$(b\nE\nc", "<?()>; a Heredoc(<?()>); c"),
     // Compound commands.
     ("{ a; } >b; (c) 2>d", "group(a) Write(b); subshell(c) Write(2,d)"),
     ("if a; then b; elif (c) then d; else { e; } fi", "if(a => b)(subshell(c) => d)else(group(e))"),
@@ -103,7 +103,7 @@ pub const VALID: &[(&str, &str)] = &[
     ("[[ ! -f $a && (b<c ||\n d) ]]", "test(! -f <${a}> && ( b < c || d ))"),
     ("[[ a =~ ^(b c|$(d))|e$ && f == g@(h|i) ]]", "test(a =~ <^(b c|$(d))|e$> && f == <gglob(h|i)>)"),
     ("[[ -e <(a) ]]", "test(-e <from(a)>)"),
-    ("!(a)", "! subshell(a)"),
+    ("! (a); !(b)", "<?()>; ! subshell(a); ! subshell(b)"),
 ];
 
 #[rustfmt::skip]
