@@ -12,11 +12,17 @@ extern crate alloc;
 
 mod action;
 mod decision;
+mod fact;
 mod filesystem;
+mod judge;
 pub mod limits;
+mod paths;
 mod policy;
+mod programs;
+mod rules;
 mod scripts;
 mod shell;
+mod text;
 
 pub use action::{Action, Command, Context, Trust, UnknownTrust};
 pub use decision::{Decision, Digest, Effect, EffectKind, Finding, Span, Verdict};

@@ -11,6 +11,9 @@ pub const SYNTAX_NODES: usize = 3_000_000;
 /// Steps that loops, function calls and expansions may add to a single pass over the input.
 pub const EXTRA_STEPS: usize = 500_000;
 
+/// Effects of one action.
+pub const EFFECTS: usize = 1_000_000;
+
 /// A limit that an action went past.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Limit {

@@ -1,8 +1,17 @@
-//! The rules in force.
+//! The rules in force, and the way from an action to its decision.
 
-use alloc::{string::ToString, vec, vec::Vec};
+use bumpalo::Bump;
 
-use crate::{Action, Context, Decision, Digest, Finding, Span, Verdict};
+use crate::{
+    Action, Command, Context, Decision, Span,
+    fact::{Access, Kind},
+    judge::{self, Judge},
+    limits::{INPUT_BYTES, Limit},
+    paths,
+    rules::Rule,
+    shell::analysis::Analysis,
+    text::Text,
+};
 
 /// The rules in force. It is immutable and can be shared between threads.
 #[derive(Clone, Debug, Default)]
@@ -11,24 +20,62 @@ pub struct Policy {}
 
 impl Policy {
     /// Decides whether `action` may run.
-    pub fn check(&self, _action: &Action<'_>, _context: &Context<'_>) -> Decision {
-        self.refuse_input("no analysis is available")
+    ///
+    /// ```
+    /// use loadwall_core::{Action, Context, Policy, Verdict};
+    ///
+    /// let context = Context::new("/home/dev/project", "/home/dev");
+    /// let decision = Policy::default().check(&Action::shell("cat .env"), &context);
+    /// assert_eq!(decision.verdict, Verdict::Deny);
+    /// ```
+    pub fn check(&self, action: &Action<'_>, context: &Context<'_>) -> Decision {
+        let arena = Bump::with_capacity(4000);
+        let Some(context) = normalised(&arena, context) else {
+            return self.refuse_input("the workspace and the home folder must be absolute paths, and every folder plain text");
+        };
+        let source: &str = match action {
+            Action::Shell { command: Command::Line(text) }
+            | Action::Read { path: text }
+            | Action::Write { path: text, .. }
+            | Action::Fetch { url: text } => text,
+            Action::Shell { command: Command::Argv(words) } => arena.alloc_str(&words.join(" ")),
+        };
+        let mut analysis = Analysis::new(&arena, &context, source);
+        match action {
+            _ if source.len() > INPUT_BYTES => analysis.note(Kind::Limit(Limit::Size), Text::default(), Span::default()),
+            _ if !is_plain_text(source) => {
+                analysis.note(Kind::Invalid, Text::new("it holds a NUL or a Unicode noncharacter"), Span::default());
+            }
+            Action::Shell { command: Command::Line(_) } => analysis.command_line(),
+            Action::Shell { command: Command::Argv(words) } => analysis.argument_list(words),
+            Action::Read { .. } => analysis.file_action(Access::Read),
+            Action::Write { .. } => analysis.file_action(Access::Write),
+            Action::Fetch { .. } => analysis.fetch_action(),
+        }
+        Judge::decide(&arena, &context, &analysis.view, source, &analysis.facts)
     }
 
     /// A deny (`input.invalid`) for a request that could not be read as an action.
     pub fn refuse_input(&self, reason: &str) -> Decision {
-        let finding = Finding {
-            rule: "input.invalid".into(),
-            verdict: Verdict::Deny,
-            span: Span::default(),
-            message: reason.to_string(),
-            hint: "Send a valid request.".into(),
-        };
-        Decision { verdict: Verdict::Deny, needs_sandbox: false, policy: Digest(0), findings: vec![finding], effects: Vec::new() }
+        judge::refuse(Rule::InvalidInput, reason)
     }
 
     /// A deny (`internal.fault`) for a check that failed inside Loadwall.
     pub fn refuse_after_fault(&self) -> Decision {
-        self.refuse_input("internal fault")
+        judge::refuse(Rule::InternalFault, "this action")
     }
+}
+
+/// Programs disagree on what a NUL ends, and the analysis reserves some noncharacters for itself.
+fn is_plain_text(text: &str) -> bool {
+    memchr::memchr2(0, 0xef, text.as_bytes()).is_none() || (!text.contains('\0') && Text::new(text).is_known())
+}
+
+fn normalised<'a>(arena: &'a Bump, context: &Context<'a>) -> Option<Context<'a>> {
+    let absolute = |path: &'a str| (path.starts_with('/') && is_plain_text(path)).then(|| paths::normalise(arena, path));
+    context.cwd.is_none_or(is_plain_text).then_some(())?;
+    let (workspace, home) = (absolute(context.workspace)?, absolute(context.home)?);
+    // A TMPDIR that holds the home folder must not make all of it writable.
+    let temp_dir = context.temp_dir.and_then(absolute).filter(|folder| paths::below(folder, home).is_none());
+    Some(Context { workspace, home, temp_dir, ..*context })
 }

@@ -104,7 +104,7 @@ rules! {
         "Run it in a sandbox, or ask the user to trust the project.";
     ForeignRepository "code.foreign-repository" Ask SandboxOrTrust, "Git would obey the settings of " _ ", which is not the workspace's own repository.",
         "Run git in the workspace's own repository.";
-    Redefine "code.redefine" Ask None, "" _ " changes which code a command runs.",
+    Redefine "code.redefine" Ask Sandbox, "" _ " changes which code a command runs.",
         "Leave it out, and call the program that you want by its path.";
     DiscardChanges "git.discard-changes" Ask None, "" _ " discards uncommitted changes.",
         "Keep them first with git stash or a commit.";

@@ -1,0 +1,225 @@
+//! Turns program entries into the tables of `model`, as Rust source.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, de::IgnoredAny};
+
+use crate::model::{Arity, Behaviour, Directive, Modifier, Operands, Prints, Program, ROOT, Role, Run, Slot, hash};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Entry {
+    #[serde(deserialize_with = "words")]
+    aliases: Vec<String>,
+    flags: String,
+    on: BTreeMap<String, String>,
+    #[serde(deserialize_with = "words")]
+    include: Vec<String>,
+    operands: String,
+    does: String,
+    always: String,
+    bare: String,
+    #[serde(rename = "examples")]
+    _examples: IgnoredAny,
+}
+
+fn words<'de, D: serde::Deserializer<'de>>(d: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)] #[serde(untagged)] enum W { A(String), B(Vec<String>) }
+    Ok(match W::deserialize(d)? { W::A(s) => s.split_whitespace().map(String::from).collect(), W::B(v) => v })
+}
+
+type Entries = BTreeMap<String, Entry>;
+
+#[derive(Default)]
+struct Tables {
+    text: String,
+    interned: BTreeMap<String, Run>,
+    roles: Vec<Role>,
+    directives: Vec<Directive>,
+    behaviours: Vec<Behaviour>,
+    behaviour_ids: BTreeMap<String, u16>,
+    owners: Vec<u16>,
+    programs: Vec<Program>,
+    slots: BTreeMap<(u16, String, bool), Slot>,
+}
+
+pub fn tables(entries: &Entries) -> Result<String, String> {
+    let mut tables = Tables::default();
+    tables.behaviour("")?;
+    let ids: BTreeMap<&str, u16> = entries.keys().map(String::as_str).zip(0..).collect();
+    let errors: Vec<String> = entries
+        .keys()
+        .filter_map(|name| tables.add(name, entries, &ids).err().map(|error| format!("[{name}]: {error}")))
+        .collect();
+    if errors.is_empty() { Ok(tables.source()) } else { Err(errors.join("\n")) }
+}
+
+fn append<T>(table: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> Run {
+    let start = table.len();
+    table.extend(items);
+    Run(start as u32, (table.len() - start) as u32)
+}
+
+/// A flag's name as the table holds it, and how many values it takes. A key such as `of=` keeps its `=`.
+fn spelling(word: &str) -> Result<(&str, Arity), String> {
+    if !word.starts_with('-') {
+        return if word.ends_with('=') { Ok((word, Arity::One)) } else { Err(format!("{word:?} is not a flag")) };
+    }
+    let endings = [("[=]", Arity::Optional), ("==", Arity::Two), ("=", Arity::One)];
+    let valued = endings.into_iter().find_map(|(ending, arity)| Some((word.strip_suffix(ending)?, arity)));
+    Ok(valued.unwrap_or((word, Arity::None)))
+}
+
+impl Entry {
+    fn each_flag(&self) -> impl Iterator<Item = (&str, &str)> {
+        let lists = self.on.iter().map(|(flags, directives)| (flags.as_str(), directives.as_str()));
+        let lists = lists.chain([(self.flags.as_str(), "")]);
+        lists.flat_map(|(flags, directives)| flags.split_whitespace().map(move |flag| (flag, directives)))
+    }
+}
+
+impl Tables {
+    fn add(&mut self, name: &str, entries: &Entries, ids: &BTreeMap<&str, u16>) -> Result<(), String> {
+        let id_of = |name: &str| ids.get(name).copied().ok_or_else(|| format!("there is no entry [{name}]"));
+        let (id, entry) = (id_of(name)?, &entries[name]);
+        let (parent, word) = match name.rsplit_once(' ') {
+            Some((parent, word)) => (id_of(parent)?, word),
+            None => (ROOT, name),
+        };
+        if !name.starts_with('@') {
+            for word in entry.aliases.iter().map(String::as_str).chain([word]) {
+                self.insert(parent, word, id, None)?;
+            }
+        }
+        for (flag, directives) in entry.each_flag() {
+            let (flag, arity) = spelling(flag)?;
+            let behaviour = self.behaviour(directives)?;
+            self.insert(id, flag, behaviour, Some(arity))?;
+        }
+
+        let mut owners = vec![name];
+        let mut program = Program::default();
+        let mut next = 0;
+        while let Some(&owner) = owners.get(next) {
+            id_of(owner)?;
+            for included in &entries[owner].include {
+                if !owners.contains(&included.as_str()) {
+                    owners.push(included);
+                }
+            }
+            for (flag, directives) in entries[owner].each_flag() {
+                let (flag, _) = spelling(flag)?;
+                program.has_keys |= !flag.starts_with('-');
+                program.has_single_dash_words |= flag.len() > 2 && !flag.starts_with("--") && flag != "-NUM";
+                let behaviour = self.behaviour(directives)?;
+                program.has_potent_flags |= self.is_potent(behaviour);
+            }
+            next += 1;
+        }
+        let prefix = format!("{name} ");
+        program.has_subcommands = entries.range(prefix.clone()..).next().is_some_and(|(n, _)| n.starts_with(&prefix));
+        program.flag_owners = append(&mut self.owners, owners.iter().map(|owner| ids[owner]));
+        program.operands = self.operands(&entry.operands)?;
+        program.does = self.behaviour(&entry.does)?;
+        program.always = self.behaviour(&entry.always)?;
+        program.bare = self.behaviour(&entry.bare)?;
+        self.programs.push(program);
+        Ok(())
+    }
+
+    fn is_potent(&self, behaviour: u16) -> bool {
+        use Role::{List, Only, Pattern, Read, Search, Skip, Text};
+        let Behaviour { directives: Run(start, len), operands, .. } = self.behaviours[usize::from(behaviour)];
+        let Run(first, count) = operands.unwrap_or_default().roles;
+        let directives = self.directives[start as usize..][..len as usize].iter().map(|directive| &directive.role);
+        let mut roles = directives.chain(&self.roles[first as usize..][..count as usize]);
+        roles.any(|role| !matches!(role, Text | Pattern | List | Read | Search | Only | Skip))
+    }
+
+    fn insert(&mut self, owner: u16, name: &str, value: u16, arity: Option<Arity>) -> Result<(), String> {
+        let slot = Slot { name: self.intern(name), owner, value, arity };
+        match self.slots.insert((owner, name.to_owned(), arity.is_some()), slot) {
+            Some(_) => Err(format!("{name} is listed twice")),
+            None => Ok(()),
+        }
+    }
+
+    fn intern(&mut self, word: &str) -> Run {
+        *self.interned.entry(word.to_owned()).or_insert_with(|| {
+            self.text.push_str(word);
+            Run((self.text.len() - word.len()) as u32, word.len() as u32)
+        })
+    }
+
+    fn operands(&mut self, words: &str) -> Result<Operands, String> {
+        let mut repeated = None;
+        let mut roles = Vec::new();
+        for (word, index) in words.split_whitespace().zip(0..) {
+            if word.ends_with("...") && repeated.replace(index).is_some() {
+                return Err(format!("only one role in {words:?} can repeat"));
+            }
+            roles.push(Role::named(word.trim_end_matches("...")).ok_or_else(|| format!("unknown role {word:?}"))?);
+        }
+        Ok(Operands { roles: append(&mut self.roles, roles), repeated })
+    }
+
+    fn behaviour(&mut self, source: &str) -> Result<u16, String> {
+        if let Some(id) = self.behaviour_ids.get(source) {
+            return Ok(*id);
+        }
+        let mut behaviour = Behaviour::default();
+        let mut directives = Vec::new();
+        for directive in source.split(',').map(str::trim).filter(|directive| !directive.is_empty()) {
+            let (word, rest) = directive.split_once(' ').unwrap_or((directive, ""));
+            let unknown = || format!("unknown directive {directive:?}");
+            if let Some(modifier) = Modifier::named(directive) {
+                behaviour.modifiers.0 |= 1 << modifier as u32;
+            } else if let Some(role) = Role::named(directive) {
+                directives.push(Directive { role, fixed: Run::default() });
+            } else if word == "prints" {
+                behaviour.prints = Some(Prints::named(rest).ok_or_else(unknown)?);
+            } else if word == "operands" {
+                behaviour.operands = Some(self.operands(rest)?);
+            } else {
+                directives.push(Directive { role: Role::named(word).ok_or_else(unknown)?, fixed: self.intern(rest) });
+            }
+        }
+        behaviour.directives = append(&mut self.directives, directives);
+        let id = u16::try_from(self.behaviours.len()).map_err(|_| "too many distinct lists of directives")?;
+        self.behaviours.push(behaviour);
+        self.behaviour_ids.insert(source.to_owned(), id);
+        Ok(id)
+    }
+
+    /// Open addressing, at most half full. Each bucket holds a slot's number plus one.
+    fn buckets(&self) -> Vec<u32> {
+        let mut buckets = vec![0; (self.slots.len() * 2).next_power_of_two()];
+        let mask = buckets.len() - 1;
+        for ((owner, name, _), number) in self.slots.keys().zip(1..) {
+            let mut at = hash(*owner, name.as_bytes()) & mask;
+            while buckets[at] != 0 {
+                at = (at + 1) & mask;
+            }
+            buckets[at] = number;
+        }
+        buckets
+    }
+
+    fn source(&self) -> String {
+        fn table<T: std::fmt::Debug>(name: &str, kind: &str, items: &[T]) -> String {
+            format!("static {name}: [{kind}; {}] = {items:?};\n", items.len())
+        }
+        let roles: Vec<String> = self.roles.iter().map(|role| format!("Role::{role:?}")).collect();
+        [
+            format!("static TEXT: &str = {:?};\n", self.text),
+            format!("static ROLES: [Role; {}] = [{}];\n", roles.len(), roles.join(", ")),
+            table("DIRECTIVES", "Directive", &self.directives).replace("role: ", "role: Role::"),
+            table("BEHAVIOURS", "Behaviour", &self.behaviours).replace("prints: Some(", "prints: Some(Prints::"),
+            table("OWNERS", "u16", &self.owners),
+            table("PROGRAMS", "Program", &self.programs),
+            table("SLOTS", "Slot", &self.slots.values().collect::<Vec<_>>()).replace("Some(", "Some(Arity::"),
+            table("BUCKETS", "u32", &self.buckets()),
+        ]
+        .concat()
+    }
+}

@@ -1,0 +1,95 @@
+//! Tells deleting a tree that holds work from clearing out what tools can make again.
+
+use super::{
+    Judge,
+    names::is_among,
+    places::{Place, place},
+    sensitive::{BUILD_FOLDERS, FILE_EXTENSIONS, LEFTOVER_FILES},
+};
+use crate::{
+    EffectKind, Entry,
+    fact::Access,
+    paths::{self, below, glob},
+    rules::Rule,
+    text::{Hole, Text},
+};
+
+pub fn is_in_build_folder(relative: &str) -> bool {
+    paths::components(relative).any(|name| is_among(BUILD_FOLDERS, name))
+}
+
+fn is_disposable(relative: &str) -> bool {
+    let is_fresh = paths::components(relative).any(|name| name.contains(Hole::Fresh.raw()));
+    is_fresh || is_in_build_folder(relative) || is_among(LEFTOVER_FILES, paths::name(relative))
+}
+
+fn takes_all(component: &str) -> bool {
+    component.chars().all(|c| Hole::of(c).is_some_and(Hole::is_glob))
+}
+
+impl<'a> Judge<'_, 'a> {
+    /// Judges deleting or moving a folder, or the matches of a pattern.
+    pub(super) fn deletion(&mut self, access: Access, path: &'a str, place: Place<'a>, recursive: bool) {
+        let (root, rest) = paths::split_root(path);
+        let is_deep = recursive || paths::components(rest).any(|name| glob::tree(name).is_some());
+        let is_everything = paths::components(rest).all(takes_all);
+        let covers = |folder: &str| {
+            let matched = |matcher: glob::Matcher<'_>| matcher.accepts(matcher.after(matcher.start(), folder));
+            (is_everything && below(root, folder).is_some()) || (recursive && glob::Matcher::new(path).is_some_and(matched))
+        };
+        let rule = if is_deep && covers(self.context.home) {
+            Rule::Wipe
+        } else if access == Access::Delete && self.holds_work(path, place, recursive, is_deep, is_everything) {
+            Rule::DeleteTree
+        } else {
+            return;
+        };
+        self.effect(EffectKind::LoseWork, path);
+        self.object(rule, path);
+    }
+
+    fn holds_work(&self, path: &'a str, here: Place<'a>, recursive: bool, is_deep: bool, is_everything: bool) -> bool {
+        let root = paths::split_root(path).0;
+        // `mv src build && rm -r build` loses as much as `rm -r src`.
+        let mut moved_here = self.view.arrivals_below(root).filter(|(.., moved)| *moved && is_deep);
+        if moved_here.any(|(from, ..)| matches!(place(from, self.context), Place::Workspace(rest) if !is_disposable(rest) && self.may_be_tree(from))) {
+            return true;
+        }
+        match here {
+            Place::Workspace(rest) if is_disposable(rest) => false,
+            Place::Workspace(_) if root == path => self.may_be_tree(path),
+            Place::Workspace(_) => {
+                let is_wild = Text::new(paths::name(path)).is_pattern();
+                let has_tree = paths::components(path).any(|name| glob::tree(name).is_some());
+                is_everything || (has_tree && is_wild) || (recursive && !has_file_extension(path))
+            }
+            Place::Temporary(_) => {
+                let may_hold_workspace = |matcher: glob::Matcher<'_>| {
+                    let mut states = paths::components(self.context.workspace).scan(matcher.start(), |state, name| {
+                        *state = matcher.step(*state, name);
+                        Some(*state)
+                    });
+                    states.any(|state| matcher.accepts(state) || (state != 0 && is_everything))
+                };
+                let is_whole_folder = is_everything && place(root, self.context) == Place::Temporary("");
+                is_whole_folder || (is_deep && glob::Matcher::new(path).is_some_and(may_hold_workspace))
+            }
+            _ => false,
+        }
+    }
+
+    fn may_be_tree(&self, path: &str) -> bool {
+        let Some(files) = self.view.files else { return !has_file_extension(path) };
+        let mut is_empty = true;
+        match files.entry(path) {
+            Entry::Folder => files.list(path, &mut |_, _| core::mem::take(&mut is_empty) && false),
+            Entry::Unreadable => return true,
+            Entry::Missing | Entry::File | Entry::Link => {}
+        }
+        !is_empty
+    }
+}
+
+fn has_file_extension(path: &str) -> bool {
+    paths::name(path).rsplit_once('.').is_some_and(|(_, extension)| is_among(FILE_EXTENSIONS, extension))
+}

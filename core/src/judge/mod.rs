@@ -1,0 +1,182 @@
+//! Turns facts into findings and a verdict, by the default policy.
+
+mod deletion;
+mod files;
+mod names;
+mod patterns;
+mod places;
+mod repository;
+#[rustfmt::skip]
+mod sensitive;
+
+use alloc::{borrow::Cow, format, string::String, vec::Vec};
+
+use bumpalo::Bump;
+
+use crate::{
+    Context, Decision, Digest, Effect, EffectKind, Finding, Span, Trust, Verdict,
+    fact::{Fact, Kind, Loss, Unknown},
+    limits::{self, Limit},
+    paths::View,
+    rules::{Rule, Waiver},
+    text::Text,
+};
+
+const DIGEST: Digest = Digest(include!(concat!(env!("OUT_DIR"), "/digest.rs")));
+/// Characters of the input that a message or an effect's words may quote.
+const LONGEST_QUOTE: usize = 200;
+
+pub struct Judge<'j, 'a> {
+    arena: &'a Bump,
+    context: &'j Context<'a>,
+    view: &'j View<'a>,
+    source: &'a str,
+    /// The span of the fact being judged.
+    span: Span,
+    /// How many links inside patterns led to the path being judged.
+    link_depth: u32,
+    decision: Decision,
+}
+
+impl<'j, 'a> Judge<'j, 'a> {
+    pub fn decide(arena: &'a Bump, context: &'j Context<'a>, view: &'j View<'a>, source: &'a str, facts: &[Fact<'a>]) -> Decision {
+        let mut judge = Self { arena, context, view, source, span: Span::default(), link_depth: 0, decision: blank() };
+        for fact in facts {
+            judge.span = fact.span;
+            judge.weigh(fact);
+        }
+        if view.is_exhausted() {
+            judge.object(Rule::UnknownValue, "Looking at so many files");
+        }
+        let mut decision = judge.decision;
+        if decision.findings.len() > 1 {
+            decision.findings.sort_by(|a, b| (b.verdict, a.span, &a.rule, &a.message).cmp(&(a.verdict, b.span, &b.rule, &b.message)));
+            decision.findings.dedup();
+        }
+        if decision.effects.len() > 1 {
+            decision.effects.sort_by(|a, b| (a.span, a.kind, &a.target).cmp(&(b.span, b.kind, &b.target)));
+            decision.effects.dedup();
+        }
+        decision
+    }
+
+    fn weigh(&mut self, fact: &Fact<'a>) {
+        let (effect, rule) = match fact.kind {
+            Kind::File(access, sweep) => return self.file(access, fact.subject, sweep),
+            Kind::Repository { changes } => return self.repository(fact.subject, changes),
+            Kind::Hooks(names) => return self.hooks(fact.subject, names),
+            Kind::Limit(limit) => return self.object(Rule::LimitExceeded, &describe(limit)),
+            Kind::Invalid => return self.object(Rule::InvalidInput, fact.subject.raw()),
+            Kind::GitSetting => (EffectKind::Write, Rule::ProtectedGit),
+            Kind::Fetch => (EffectKind::Network, Rule::NetworkFetch),
+            Kind::Send => (EffectKind::Network, Rule::NetworkSend),
+            Kind::AddDependency => (EffectKind::AddDependency, Rule::AddDependency),
+            Kind::RunCode => (EffectKind::RunCode, Rule::RunCode),
+            Kind::RunDownload => (EffectKind::RunCode, Rule::RunDownload),
+            Kind::Redefine => (EffectKind::RunCode, Rule::Redefine),
+            Kind::Lose(loss) => (EffectKind::LoseWork, rule_for(loss)),
+            Kind::Privilege => (EffectKind::RaisePrivileges, Rule::Privilege),
+            Kind::System => (EffectKind::ChangeSystem, Rule::ChangeSystem),
+            Kind::PrintEnvironment => (EffectKind::Read, Rule::SecretEnvironment),
+            Kind::PrintVariable => (EffectKind::Read, Rule::SecretVariable),
+            Kind::PrintCredential => (EffectKind::Read, Rule::SecretCredential),
+            Kind::Unknown { what: Unknown::Syntax, .. } => (EffectKind::Unknown, Rule::UnknownSyntax),
+            Kind::Unknown { what: Unknown::Program, .. } => (EffectKind::Unknown, Rule::UnknownProgram),
+            Kind::Unknown { what: Unknown::Flag, .. } => (EffectKind::Unknown, Rule::UnknownFlag),
+            Kind::Unknown { what: Unknown::Value, .. } => (EffectKind::Unknown, Rule::UnknownValue),
+            Kind::Unknown { what: Unknown::Script, .. } => (EffectKind::Unknown, Rule::UnknownScript),
+        };
+        let subject = if fact.subject.raw().is_empty() { Text::new(self.words()) } else { fact.subject };
+        let subject = Text::new(shortened(subject.raw()));
+        self.effect(effect, subject.raw());
+        let waivable = !matches!(fact.kind, Kind::Unknown { risky: true, .. });
+        self.find(rule, subject.raw(), waivable);
+    }
+
+    /// The words of the fact being judged.
+    fn words(&self) -> &'a str {
+        shortened(self.source.get(self.span.start as usize..self.span.end as usize).unwrap_or_default())
+    }
+
+    fn effect(&mut self, kind: EffectKind, target: &str) {
+        self.decision.effects.push(Effect { kind, target: Text::new(target).spelled(), span: self.span });
+    }
+
+    fn object(&mut self, rule: Rule, subject: &str) {
+        self.find(rule, subject, true);
+    }
+
+    fn cannot_tell(&mut self) {
+        self.effect(EffectKind::Unknown, self.words());
+        self.object(Rule::UnknownValue, self.words());
+    }
+
+    fn find(&mut self, rule: Rule, subject: &str, waivable: bool) {
+        let mut finding = finding(rule, subject, self.span);
+        let waiver = if waivable && self.context.trust != Trust::Untrusted { rule.wording().waiver } else { Waiver::None };
+        if waiver == Waiver::SandboxOrTrust && self.context.trust == Trust::Trusted {
+            finding.verdict = Verdict::Allow;
+        } else if waiver != Waiver::None && self.context.sandboxed {
+            finding.verdict = Verdict::Allow;
+            self.decision.needs_sandbox = true;
+        }
+        self.decision.verdict = self.decision.verdict.max(finding.verdict);
+        self.decision.findings.push(finding);
+    }
+}
+
+fn blank() -> Decision {
+    Decision { verdict: Verdict::Allow, needs_sandbox: false, policy: DIGEST, findings: Vec::new(), effects: Vec::new() }
+}
+
+/// The decision for an action that could not be judged at all.
+pub fn refuse(rule: Rule, subject: &str) -> Decision {
+    Decision { verdict: Verdict::Deny, findings: alloc::vec![finding(rule, subject, Span::default())], ..blank() }
+}
+
+fn shortened(text: &str) -> &str {
+    if text.len() <= LONGEST_QUOTE {
+        return text;
+    }
+    text.char_indices().nth(LONGEST_QUOTE).and_then(|(end, _)| text.get(..end)).unwrap_or(text)
+}
+
+fn finding(rule: Rule, subject: &str, span: Span) -> Finding {
+    let wording = rule.wording();
+    let quote = shortened(subject);
+    let mut message = String::with_capacity(wording.before.len() + quote.len() + wording.after.len() + 4);
+    message.push_str(wording.before);
+    if quote.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        message.push_str(quote);
+    } else {
+        // Control and bidirectional characters could make a prompt show something else.
+        for c in Text::new(quote).spelled().chars() {
+            if matches!(c, '\\' | '\'' | '"') { message.push(c) } else { message.extend(c.escape_debug()) }
+        }
+    }
+    message.push_str(if quote.len() < subject.len() { "…" } else { "" });
+    message.push_str(wording.after);
+    Finding { rule: Cow::Borrowed(wording.id), verdict: wording.verdict, span, message, hint: Cow::Borrowed(wording.hint) }
+}
+
+fn describe(limit: Limit) -> String {
+    match limit {
+        Limit::Size => format!("{} MiB", limits::INPUT_BYTES >> 20),
+        Limit::Depth => format!("nesting depth {}", limits::DEPTH),
+        Limit::Braces => format!("{} words from one brace expansion", limits::BRACE_WORDS),
+        Limit::Work => format!("{} words, or {} extra steps in loops and expansions", limits::SYNTAX_NODES, limits::EXTRA_STEPS),
+    }
+}
+
+fn rule_for(loss: Loss) -> Rule {
+    match loss {
+        Loss::Changes => Rule::DiscardChanges,
+        Loss::Untracked => Rule::DeleteUntracked,
+        Loss::Stash => Rule::DropStash,
+        Loss::Branch => Rule::DeleteBranch,
+        Loss::History => Rule::DropHistory,
+        Loss::ForcePush => Rule::ForcePush,
+        Loss::Remote => Rule::DestroyRemote,
+        Loss::Data => Rule::DestroyData,
+    }
+}

@@ -1,0 +1,225 @@
+//! Judges a glob or a whole folder by what it could match.
+
+use alloc::{borrow::Cow, vec::Vec};
+
+use super::{
+    Judge,
+    deletion::is_in_build_folder,
+    names::{self, is_among},
+    places::{Place, place},
+    sensitive as tables,
+};
+use crate::{
+    Entry,
+    fact::{Access, Sweep},
+    paths::{
+        self, Visit, below,
+        glob::{self, Matcher},
+    },
+    rules::Rule,
+    text::{Hole, Text},
+};
+
+/// Folders of other people's code, which a look leaves out along with build output.
+const DEPENDENCY_FOLDERS: &[&str] = &["vendor", "site-packages", "bower_components", "pods"];
+
+/// A set of paths: a root, and a pattern below it.
+struct Reach<'a> {
+    access: Access,
+    root: &'a str,
+    pattern: &'a str,
+    matcher: Matcher<'a>,
+    sweep: &'a Sweep<'a>,
+    has_tree: bool,
+}
+
+impl Reach<'_> {
+    /// Exclusions are matched exactly, since erring towards a match would hide files.
+    fn skips(&self, name: &str) -> bool {
+        self.sweep.skip.iter().any(|skip| !skip.has(Hole::Class) && glob::matches(skip.raw(), name, |a, b| a == b))
+    }
+
+    fn includes(&self, path: &str) -> bool {
+        below(self.root, path).is_some_and(|rest| {
+            self.matcher.accepts(self.matcher.after(self.matcher.start(), rest)) && !paths::components(rest).any(|name| self.skips(name))
+        })
+    }
+
+    fn suspicion(&self) -> Rule {
+        match self.access {
+            Access::Mention => Rule::SensitiveArgument,
+            access if access.changes() => Rule::ReviewSweep,
+            _ => Rule::SecretSweep,
+        }
+    }
+}
+
+impl<'a> Judge<'_, 'a> {
+    pub(super) fn matches(&mut self, access: Access, path: &'a str, sweep: Option<&'a Sweep<'a>>) {
+        if matches!(access, Access::List | Access::Execute | Access::RemoveFolder) {
+            return;
+        }
+        let is_pattern = Text::new(path).is_pattern();
+        if is_pattern && !self.reach(access, path, sweep.unwrap_or(Sweep::EVERYTHING), sweep) {
+            return;
+        }
+        let Some(sweep) = sweep.filter(|sweep| !sweep.names_only) else { return };
+        if self.view.files.is_some_and(|files| !is_pattern && access != Access::Place && files.entry(path) == Entry::File) {
+            return;
+        }
+        let (tree, any) = match (sweep.skips_hidden, sweep.skips_ignored) {
+            (true, _) => (Hole::VisibleTree, Hole::Star),
+            (false, true) => (Hole::UnignoredTree, Hole::AnyName),
+            (false, false) => (Hole::Tree, Hole::AnyName),
+        };
+        let everything = [any.text()];
+        for name in if sweep.only.is_empty() { everything.as_slice() } else { sweep.only } {
+            // Naming files overrides what a searcher skips by default.
+            let tree = if sweep.only.is_empty() || tree == Hole::VisibleTree { tree } else { Hole::Tree };
+            let pattern = Text::concat(self.arena, &[path.trim_end_matches('/'), "/", tree.raw(), "/", name.raw()]);
+            self.reach(access, pattern.raw(), sweep, None);
+        }
+    }
+
+    /// Returns whether the pattern could be judged. `onward` applies below each match that a link diverts.
+    fn reach(&mut self, access: Access, pattern: &'a str, sweep: &'a Sweep<'a>, onward: Option<&'a Sweep<'a>>) -> bool {
+        let (root, rest) = paths::split_root(pattern);
+        let is_plain_search = !access.changes() && access != Access::Mention && self.view.is_blank() && !is_pointed(rest);
+        if is_plain_search && self.is_clear_of_fixed_secrets(root) {
+            return true;
+        }
+        let Some(matcher) = Matcher::new(rest) else {
+            self.cannot_tell();
+            return false;
+        };
+        let has_tree = paths::components(rest).any(|name| glob::tree(name).is_some());
+        let reach = Reach { access, root, pattern, matcher, sweep, has_tree };
+        let made: Vec<&str> = self.view.made_links().collect();
+        for link in made {
+            self.through_link(&reach, link, onward);
+        }
+        // What is placed comes from elsewhere, so the files that are there say nothing of it.
+        let is_new = access == Access::Place;
+        let seen_whole = self.view.files.is_some() && self.look(&reach, onward) && !is_new;
+        if self.view.files.is_some() && !seen_whole && !has_tree && !is_new {
+            self.cannot_tell();
+        }
+        if !seen_whole {
+            self.suspect_by_pattern(&reach);
+        }
+        self.suspect_fixed_places(&reach, seen_whole);
+        true
+    }
+
+    fn is_clear_of_fixed_secrets(&self, root: &str) -> bool {
+        let in_home = below(self.context.home, root).is_some_and(|rest| rest.starts_with("/.") || rest == "/Library");
+        !in_home && below(root, self.context.home).is_none() && matches!(place(root, self.context), Place::Workspace(_) | Place::Temporary(_))
+    }
+
+    /// Judges where the pattern leads if it passes through, or ends at, the link.
+    fn through_link(&mut self, reach: &Reach<'a>, link: &str, onward: Option<&'a Sweep<'a>>) {
+        let Some(relative) = below(reach.root, link).filter(|_| self.view.spend(16)) else { return };
+        let state = reach.matcher.after(reach.matcher.start(), relative);
+        let passes = !reach.has_tree || reach.sweep.follows_links;
+        let ends = reach.matcher.accepts(state) && (passes || core::ptr::eq(reach.sweep, Sweep::EVERYTHING) || onward.is_some());
+        let ends = ends && matches!(reach.access, Access::Read | Access::Write | Access::Mention);
+        let tails = reach.matcher.remainders(state).filter(|_| passes).map(|tail| ["/", &tail].concat());
+        for tail in tails.chain(ends.then(Default::default)).collect::<Vec<_>>() {
+            let path = Text::concat(self.arena, &[link, &tail]);
+            let Some(resolved) = self.view.resolve(path.raw(), true).filter(|_| self.link_depth < 8) else { return self.cannot_tell() };
+            for target in resolved {
+                // A link back into the same tree reaches nothing new.
+                if target != path.raw() && !(reach.has_tree && !tail.is_empty() && below(reach.root, target).is_some()) {
+                    self.link_depth += 1;
+                    self.reached(reach.access, target, onward);
+                    self.link_depth -= 1;
+                }
+            }
+        }
+    }
+
+    /// Looks at the files that are there. Returns whether it saw them all.
+    fn look(&mut self, reach: &Reach<'a>, onward: Option<&'a Sweep<'a>>) -> bool {
+        let Some(files) = self.view.files else { return false };
+        let skips_ignored = reach.pattern.contains(Hole::UnignoredTree.raw()) || (reach.sweep.skips_ignored && reach.sweep.only.is_empty());
+        let deletes_build_output = reach.access == Access::Delete
+            && matches!(place(reach.root, self.context), Place::Workspace(rest) if is_in_build_folder(rest));
+        let is_scratch = matches!(place(reach.root, self.context), Place::Temporary(_)) && reach.access == Access::Delete;
+        if reach.has_tree && (deletes_build_output || is_scratch || reach.access == Access::Mention) {
+            return true;
+        }
+        let mut found = false;
+        let view = self.view;
+        view.walk(reach.root, &reach.matcher, &mut |path, entry, state| {
+            let name = paths::name(path);
+            if reach.skips(name) || (found && reach.has_tree) {
+                return Visit::Skip;
+            }
+            if entry == Entry::Link && reach.access != Access::ReadTracked {
+                self.through_link(reach, path, onward);
+            }
+            let is_content = entry != Entry::Folder || reach.access.changes();
+            let may_be_listed = reach.access.changes() || path.contains("/.") || name.starts_with("id_") || !path.is_ascii() || !self.is_clear_of_fixed_secrets(reach.root);
+            if reach.matcher.accepts(state) && is_content && may_be_listed {
+                let rule = self.guard_of(reach.access, path, place(path, self.context));
+                if let Some(rule) = rule.filter(|_| !(skips_ignored && files.is_ignored(path))) {
+                    // The shell's own glob is certain to reach it; a program may have filters that we do not follow.
+                    self.object(if reach.has_tree || !reach.access.changes() { reach.suspicion() } else { rule }, path);
+                    found = true;
+                }
+            }
+            let is_bulk = reach.has_tree && (is_among(tables::BUILD_FOLDERS, name) || is_among(DEPENDENCY_FOLDERS, name) || (name == "objects" && path.ends_with("/.git/objects")));
+            let is_git = name == ".git" && reach.has_tree && !reach.access.changes();
+            if entry == Entry::Folder && !is_bulk && !is_git { Visit::Descend } else { Visit::Skip }
+        })
+    }
+
+    /// Objects if the pattern singles out a sensitive name, as `.en?` and `.github/*` do.
+    fn suspect_by_pattern(&mut self, reach: &Reach<'a>) {
+        let (relative, is_reviewed) = match place(reach.pattern, self.context) {
+            Place::Workspace(rest) => (rest, reach.access != Access::Delete || !is_in_build_folder(rest)),
+            Place::Temporary(rest) => (rest, false),
+            _ => (reach.pattern, true),
+        };
+        let changes = reach.access.changes();
+        let tables = [(tables::PROTECTED, changes), (tables::SECRETS, true), (tables::REVIEWED, changes && is_reviewed)];
+        for (table, _) in tables.into_iter().filter(|(_, applies)| *applies) {
+            if let Some((rule, name)) = names::pointed_at(table, relative).filter(|(_, name)| !reach.skips(paths::name(name))) {
+                let is_certain = rule != Rule::SecretRead && !reach.has_tree;
+                return self.object(if is_certain { rule } else { reach.suspicion() }, name);
+            }
+        }
+    }
+
+    /// Objects if the pattern takes in a sensitive file whose place is known without looking.
+    fn suspect_fixed_places(&mut self, reach: &Reach<'a>, seen_whole: bool) {
+        let listed = |table: tables::Table| table.iter().flat_map(|(_, names)| names.iter().copied());
+        let in_home = listed(tables::SECRETS).filter(|name| name.contains('/') || *name == ".netrc").chain(listed(tables::SECRETS_IN_HOME));
+        let usual = tables::USUAL_AT_ROOT.iter().copied().filter(|_| reach.access.changes());
+        let anchors: [(&str, &mut dyn Iterator<Item = &str>); 3] =
+            [(self.context.workspace, &mut { usual }), (self.context.home, &mut { in_home }), ("", &mut listed(tables::SECRETS_ON_SYSTEM))];
+        // A look goes by names, so it passes over /proc and what it may not list.
+        for (anchor, names) in anchors.into_iter().filter(|(anchor, _)| !seen_whole || anchor.is_empty()) {
+            let inside = below(anchor, reach.root).map(|rest| rest.trim_start_matches('/'));
+            if inside.is_none() && below(reach.root, anchor).is_none() {
+                continue;
+            }
+            for name in names.filter(|name| inside.is_none_or(|inside| name.starts_with(inside) || inside.starts_with("proc/"))) {
+                let name = if name.contains('*') { Cow::Owned(name.replace('*', reach.root.strip_prefix("/proc/").unwrap_or("1"))) } else { Cow::Borrowed(name) };
+                let path = [anchor, "/", &name, if name.ends_with('/') { "key" } else { "" }].concat();
+                if reach.includes(&path) {
+                    return self.object(reach.suspicion(), [anchor, "/", &name].concat().as_str());
+                }
+            }
+        }
+    }
+}
+
+/// Whether any component could single out a secret's name: most are bare wildcards, or types such as `*.py`.
+fn is_pointed(pattern: &str) -> bool {
+    paths::components(pattern).any(|name| {
+        let literal = name.trim_start_matches(|c| matches!(Hole::of(c), Some(hole) if hole != Hole::Class));
+        let is_type = literal.len() < name.len() && literal.strip_prefix('.').is_some_and(|extension| extension.len() < 3 && extension.bytes().all(|b| b.is_ascii_alphabetic()));
+        !literal.is_empty() && !is_type
+    })
+}

@@ -1,0 +1,364 @@
+//! Sorts a command's words into subcommands, flags and operands.
+
+use bumpalo::{Bump, collections::Vec};
+
+use super::{Arity, Behaviour, Modifier, Modifiers, Operands, Prints, Program, ROLES, Role};
+use crate::{
+    Span,
+    text::{Arg, Hole, Text},
+};
+
+#[derive(Clone, Copy)]
+pub struct Flag<'a> {
+    /// As the data spells it; empty for an entry's own directives.
+    pub name: &'static str,
+    pub behaviour: &'static Behaviour,
+    pub value: Option<Arg<'a>>,
+    pub span: Span,
+    /// How many operands came before it.
+    pub position: u32,
+}
+
+/// Why a word could not be sorted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Doubt {
+    Flag,
+    Subcommand,
+    /// Known only at run time, and might be a flag that matters.
+    Value,
+    /// A glob whose matches would be flags if their names began with a dash.
+    Glob,
+    /// A flag's value to GNU, but an operand to BSD, whose flags end at the first operand.
+    LateValue,
+    /// It follows an unknown subcommand.
+    Unsorted,
+}
+
+pub struct Call<'a> {
+    /// The program's name and subcommands.
+    pub span: Span,
+    pub name: &'a str,
+    /// The last subcommand, as written.
+    pub subcommand: &'a str,
+    /// The flags given, and the `always` and `does` of the entry as flags with no name.
+    pub flags: Vec<'a, Flag<'a>>,
+    pub operands: Vec<'a, Arg<'a>>,
+    /// How many operands came before `--`, if it was given.
+    pub separator: Option<usize>,
+    /// A command that began in a flag's value, as after `python -m`.
+    pub nested: Option<(Role, &'a [Arg<'a>])>,
+    pub doubts: Vec<'a, (Doubt, Arg<'a>)>,
+    pub prints: Prints,
+    /// A flag gave the pattern or program, so no operand does.
+    pub program_given: bool,
+    program: &'static Program,
+    modifiers: Modifiers,
+    /// A bit for each role among the flags' directives.
+    roles_mentioned: u128,
+    /// The latest operand roles that a flag gave.
+    replaced: Option<Operands>,
+}
+
+type Words<'w, 'a> = core::slice::Iter<'w, Arg<'a>>;
+
+impl<'a> Call<'a> {
+    pub fn new(arena: &'a Bump, program: &'static Program, name: &'a str, span: Span, args: &[Arg<'a>]) -> Self {
+        let mut call = Self {
+            span,
+            name,
+            subcommand: "",
+            roles_mentioned: 0,
+            flags: Vec::with_capacity_in(4, arena),
+            operands: Vec::with_capacity_in(args.len(), arena),
+            separator: None,
+            nested: None,
+            doubts: Vec::new_in(arena),
+            prints: Prints::Text,
+            program_given: false,
+            program,
+            modifiers: Modifiers(0),
+            replaced: None,
+        };
+        call.enter(program);
+        call.sort(arena, &mut args.iter());
+        call.settle();
+        call
+    }
+
+    pub fn has(&self, modifier: Modifier) -> bool {
+        self.modifiers.has(modifier)
+    }
+
+    pub fn mentions(&self, role: Role) -> bool {
+        self.roles_mentioned & 1 << role as u8 != 0
+    }
+
+    /// The role of the operands that there may be any number of.
+    pub fn repeated_role(&self) -> Option<Role> {
+        let (roles, repeated) = self.slots(self.replaced.unwrap_or(self.program.operands));
+        roles.get(repeated?).copied()
+    }
+
+    pub fn has_flag(&self, names: &[&str]) -> bool {
+        self.flags.iter().any(|flag| names.contains(&flag.name))
+    }
+
+    /// The values that flags gave for `role`.
+    pub fn values(&self, role: Role) -> impl Iterator<Item = Arg<'a>> {
+        self.flags.iter().filter_map(move |flag| {
+            let directive = flag.behaviour.each_directive().iter().find(|directive| directive.role == role)?;
+            directive.fixed_target().map(|fixed| Arg::new(Text::new(fixed), flag.span)).or(flag.value)
+        })
+    }
+
+    fn enter(&mut self, program: &'static Program) {
+        self.program = program;
+        self.add_own(program.always);
+        // These decide how the words are sorted, so they cannot wait for `settle`.
+        let sorting = [Modifier::Ordered, Modifier::Bundled, Modifier::Open, Modifier::Interpreter];
+        if !program.has_subcommands {
+            let mask = sorting.iter().fold(0, |mask, modifier| mask | 1 << *modifier as u32);
+            self.modifiers.0 |= Behaviour::numbered(program.does).modifiers.0 & mask;
+        }
+    }
+
+    fn add_own(&mut self, behaviour: u16) {
+        if behaviour != 0 {
+            self.add(Flag { name: "", behaviour: Behaviour::numbered(behaviour), value: None, span: self.span, position: 0 });
+        }
+    }
+
+    fn add(&mut self, flag: Flag<'a>) {
+        self.modifiers.0 |= flag.behaviour.modifiers.0;
+        self.replaced = flag.behaviour.operands.or(self.replaced);
+        for directive in flag.behaviour.each_directive() {
+            self.program_given |= directive.role.is_program();
+            self.roles_mentioned |= 1 << directive.role as u8;
+        }
+        self.flags.push(flag);
+    }
+
+    fn sort(&mut self, arena: &'a Bump, words: &mut Words<'_, 'a>) {
+        if self.has(Modifier::Bundled) {
+            self.sort_bundle_without_dash(words);
+        }
+        let has_own_grammar = matches!(self.next_role(), Some(Role::Find | Role::Bash));
+        while let Some(&word) = words.as_slice().first().filter(|_| !has_own_grammar) {
+            words.next();
+            let raw = word.text.raw();
+            if raw == "--" && self.program.has_subcommands && self.roles().is_empty() {
+                continue;
+            } else if raw == "--" {
+                self.separator = Some(self.operands.len());
+                break;
+            }
+            if raw.len() > 1 && raw.starts_with('-') {
+                self.sort_flag(arena, word, words);
+                continue;
+            }
+            if self.program.has_keys && self.sort_key(word) {
+                continue;
+            }
+            if self.program.has_subcommands && self.operands.is_empty() {
+                if let Some(subcommand) = self.program.subcommand(raw) {
+                    self.span = self.span.to(word.span);
+                    self.subcommand = raw;
+                    self.enter(subcommand);
+                    continue;
+                }
+                if self.roles().is_empty() || !word.text.is_known() {
+                    self.doubts.push((Doubt::Subcommand, word));
+                    self.doubts.extend(words.map(|word| (Doubt::Unsorted, *word)));
+                    return;
+                }
+            }
+            self.doubt_hidden_flags(word, true);
+            let last = self.has(Modifier::Ordered) || self.next_role().is_some_and(Self::takes_the_rest);
+            self.operands.push(word);
+            if last {
+                break;
+            }
+        }
+        self.operands.extend(words.copied());
+    }
+
+    fn takes_the_rest(role: Role) -> bool {
+        matches!(role, Role::Command | Role::Tool | Role::Script | Role::Shell | Role::Xargs | Role::Env)
+    }
+
+    fn doubt_hidden_flags(&mut self, word: Arg<'a>, is_operand: bool) {
+        if word.text.is_known() || !self.program.has_potent_flags {
+            return;
+        }
+        let first = word.text.first_hole();
+        if (word.many && word.text.is_opaque()) || (is_operand && first.is_some_and(Hole::is_opaque)) {
+            self.doubts.push((Doubt::Value, word));
+        } else if is_operand && first.is_some_and(Hole::is_glob) {
+            self.doubts.push((Doubt::Glob, word));
+        }
+    }
+
+    /// tar's old style: each letter that needs a value takes the next word.
+    fn sort_bundle_without_dash(&mut self, words: &mut Words<'_, 'a>) {
+        let Some(word) = words.as_slice().first().filter(|word| !word.text.raw().starts_with('-')) else { return };
+        let letters = word.text.raw().bytes();
+        if letters.clone().all(|letter| self.program.flag(&[b'-', letter]).is_some()) {
+            words.next();
+            for (arity, behaviour, name) in letters.filter_map(|letter| self.program.flag(&[b'-', letter])).collect::<alloc::vec::Vec<_>>() {
+                let value = if arity == Arity::One { words.next().copied() } else { None };
+                self.add(Flag { name, behaviour, value, span: word.span, position: 0 });
+            }
+        }
+    }
+
+    fn sort_key(&mut self, word: Arg<'a>) -> bool {
+        let raw = word.text.raw();
+        let Some((key, value)) = raw.find('=').and_then(|at| raw.split_at_checked(at + 1)) else { return false };
+        let Some((_, behaviour, name)) = self.program.flag(key.as_bytes()) else { return false };
+        self.doubt_hidden_flags(word, false);
+        self.add(Flag { name, behaviour, value: Some(word.with(value)), span: word.span, position: 0 });
+        true
+    }
+
+    fn sort_flag(&mut self, arena: &'a Bump, word: Arg<'a>, words: &mut Words<'_, 'a>) {
+        let raw = word.text.raw();
+        self.doubt_hidden_flags(word, false);
+        let is_long = raw.starts_with("--");
+        if is_long || self.program.has_single_dash_words {
+            let (name, attached) = raw.split_once('=').map_or((raw, None), |(name, value)| (name, Some(value)));
+            match self.program.flag(name.as_bytes()) {
+                // `--dry-run=false` must not pass for `--dry-run`.
+                Some((Arity::None, behaviour, _)) if attached.is_some() && *behaviour != Behaviour::default() => {
+                    return self.doubts.push((Doubt::Flag, word));
+                }
+                Some(found) => return self.take_value(arena, found, word, attached, words),
+                None if is_long => return self.doubts.push((Doubt::Flag, word)),
+                None => {}
+            }
+        }
+        for (at, letter) in raw.bytes().enumerate().skip(1) {
+            let rest = raw.get(at + 1..).filter(|rest| !rest.is_empty());
+            let is_number = letter.is_ascii_digit() || raw.get(at..) == Some(Hole::Number.text().raw());
+            match self.program.flag(&[b'-', letter]).or_else(|| self.program.flag(b"-NUM").filter(|_| is_number)) {
+                Some(found @ (Arity::None, ..)) if letter.is_ascii() => self.take_value(arena, found, word, None, words),
+                Some(found) => return self.take_value(arena, found, word, rest, words),
+                None => return self.doubts.push((Doubt::Flag, word)),
+            }
+        }
+    }
+
+    fn take_value(
+        &mut self,
+        arena: &'a Bump,
+        (arity, behaviour, name): (Arity, &'static Behaviour, &'static str),
+        word: Arg<'a>,
+        attached: Option<&'a str>,
+        words: &mut Words<'_, 'a>,
+    ) {
+        let mut value = attached.map(|text| word.with(text));
+        let wanted = match arity {
+            Arity::Two => 2,
+            Arity::One => 1,
+            // BSD's `sed -i ''` and `sed -i .bak`. To GNU, neither word is a script that does anything.
+            Arity::Optional if name == "-i" => usize::from(self.suffix_follows(behaviour, words)),
+            Arity::Optional | Arity::None => 0,
+        };
+        for next in words.take(wanted.saturating_sub(usize::from(value.is_some()))) {
+            self.doubt_hidden_flags(*next, false);
+            if next.many || (!self.operands.is_empty() && *behaviour == Behaviour::default()) {
+                self.doubts.push((Doubt::LateValue, *next));
+            }
+            value = Some(*next);
+        }
+        let nests = behaviour.each_directive().iter().find(|directive| matches!(directive.role, Role::Command | Role::Tool));
+        if let (Some(directive), Some(first)) = (nests, value) {
+            let command = Vec::from_iter_in([first].into_iter().chain(words.copied()), arena);
+            self.nested = Some((directive.role, command.into_bump_slice()));
+        }
+        self.add(Flag { name, behaviour, value, span: word.span, position: self.operands.len() as u32 });
+    }
+
+    fn suffix_follows(&self, behaviour: &Behaviour, words: &Words<'_, 'a>) -> bool {
+        let is_suffix = |next: &str| next.is_empty() || (next.starts_with('.') && !next.contains('/') && self.operands.is_empty() && !self.program_given);
+        behaviour.operands.is_some_and(|operands| operands.roles.of(&ROLES).first() == Some(&Role::Sed))
+            && words.as_slice().first().and_then(|next| next.text.known()).is_some_and(is_suffix)
+    }
+
+    fn roles(&self) -> &'static [Role] {
+        self.replaced.unwrap_or(self.program.operands).roles.of(&ROLES)
+    }
+
+    fn next_role(&self) -> Option<Role> {
+        let (roles, repeated) = self.slots(self.replaced.unwrap_or(self.program.operands));
+        roles.get(self.operands.len().min(repeated.unwrap_or(usize::MAX))).copied()
+    }
+
+    fn slots(&self, operands: Operands) -> (&'static [Role], Option<usize>) {
+        let repeated = operands.repeated.map(usize::from);
+        match operands.roles.of(&ROLES) {
+            [first, rest @ ..] if self.program_given && first.is_program() && repeated != Some(0) => {
+                (rest, repeated.map(|index| index - 1))
+            }
+            roles => (roles, repeated),
+        }
+    }
+
+    /// Adds the entry's own directives, now that the flags are known.
+    fn settle(&mut self) {
+        let mut printed = self.flags.iter().filter(|flag| !flag.name.is_empty()).filter_map(|flag| flag.behaviour.prints);
+        let from_flags = printed.next().map(|first| if printed.all(|other| other == first) { first } else { Prints::Text });
+        if !self.has(Modifier::Instead) && !self.doubts.iter().any(|(doubt, _)| *doubt == Doubt::Subcommand) {
+            self.add_own(self.program.does);
+            let (_, repeated) = self.slots(self.replaced.unwrap_or(self.program.operands));
+            if self.operands.len() <= repeated.unwrap_or(0) && self.nested.is_none() {
+                self.add_own(self.program.bare);
+            }
+        }
+        let own = self.flags.iter().rev().find_map(|flag| flag.behaviour.prints);
+        let sure = self.doubts.iter().all(|(doubt, _)| matches!(doubt, Doubt::Glob | Doubt::LateValue));
+        self.prints = from_flags.or(own).filter(|_| sure).unwrap_or(Prints::Text);
+    }
+
+    /// Calls `visit` with each role, the operands that it takes, and how many came before them. `None` is for a surplus.
+    pub fn each_operand_group(&self, mut visit: impl FnMut(Option<Role>, &[Arg<'a>], usize)) {
+        let Some(latest) = self.replaced else { return self.group(self.program.operands, &mut visit) };
+        self.group(latest, &mut visit);
+        let mut seen = alloc::vec::Vec::new();
+        for other in self.flags.iter().filter_map(|flag| flag.behaviour.operands) {
+            if other != latest && !seen.contains(&other) {
+                seen.push(other);
+                self.group(other, &mut visit);
+            }
+        }
+    }
+
+    fn group(&self, operands: Operands, visit: &mut impl FnMut(Option<Role>, &[Arg<'a>], usize)) {
+        let (roles, repeated) = self.slots(operands);
+        let mut rest = self.operands.as_slice();
+        let mut spill: &[Arg<'a>] = &[];
+        for (index, role) in roles.iter().enumerate() {
+            let position = self.operands.len() - rest.len();
+            let count = match role {
+                Role::Command | Role::Tool => rest.len(),
+                // A lone operand is a source, not a target.
+                _ if repeated == Some(index) => rest.len().saturating_sub(roles.len() - index - 1).max(1),
+                _ => 1,
+            };
+            let (taken, later) = rest.split_at(count.min(rest.len()));
+            // A word that may become several also fills the slots after its own.
+            if !spill.is_empty() {
+                visit(Some(*role), spill, position);
+            }
+            if !taken.is_empty() || repeated == Some(index) {
+                visit(Some(*role), taken, position);
+            }
+            if repeated.is_none_or(|repeated| index < repeated) && taken.first().is_some_and(|word| word.many) {
+                spill = taken;
+            }
+            rest = later;
+        }
+        if !rest.is_empty() {
+            visit(None, rest, self.operands.len() - rest.len());
+        }
+    }
+}

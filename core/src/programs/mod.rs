@@ -1,0 +1,77 @@
+//! What programs do with their arguments, as described in `data/`.
+
+mod call;
+mod model;
+
+pub use call::{Call, Doubt};
+use model::{Arity, Behaviour, Directive, Modifiers, Operands, ROOT, Run, Slot, hash};
+pub use model::{Modifier, Prints, Program, Role};
+
+include!(concat!(env!("OUT_DIR"), "/programs.rs"));
+
+impl Run {
+    fn of<T>(self, table: &'static [T]) -> &'static [T] {
+        table.get(self.0 as usize..(self.0 + self.1) as usize).unwrap_or_default()
+    }
+}
+
+impl Directive {
+    pub fn fixed_target(&self) -> Option<&'static str> {
+        let Run(start, len) = self.fixed;
+        TEXT.get(start as usize..(start + len) as usize).filter(|text| !text.is_empty())
+    }
+}
+
+impl Behaviour {
+    fn numbered(id: u16) -> &'static Self {
+        const NOTHING: &Behaviour =
+            &Behaviour { modifiers: Modifiers(0), prints: None, directives: Run(0, 0), operands: None };
+        BEHAVIOURS.get(usize::from(id)).unwrap_or(NOTHING)
+    }
+
+    pub fn has_role(&self, role: Role) -> bool {
+        self.each_directive().iter().any(|directive| directive.role == role)
+    }
+
+    pub fn each_directive(&self) -> &'static [Directive] {
+        self.directives.of(&DIRECTIVES)
+    }
+}
+
+fn find(owner: u16, name: &[u8], is_flag: bool) -> Option<&'static Slot> {
+    let mut at = hash(owner, name);
+    loop {
+        let number = *BUCKETS.get(at & (BUCKETS.len() - 1))?;
+        let slot = SLOTS.get((number as usize).checked_sub(1)?)?;
+        if slot.owner == owner && slot.arity.is_some() == is_flag && slot.name.of(TEXT.as_bytes()) == name {
+            return Some(slot);
+        }
+        at += 1;
+    }
+}
+
+impl Program {
+    /// The entry for `name`, or for `name` without a version suffix such as that of `python3.12` or `gcc-14`.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        Self::under(ROOT, name).or_else(|| {
+            let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+            let versioned = ["python", "pypy", "pip", "perl", "ruby", "php", "node", "bash"].contains(&stem);
+            let compiler = stem.strip_suffix('-').filter(|stem| ["gcc", "g++", "clang", "clang++"].contains(stem));
+            Self::under(ROOT, if versioned { stem } else { compiler? })
+        })
+    }
+
+    fn under(owner: u16, name: &str) -> Option<&'static Self> {
+        PROGRAMS.get(usize::from(find(owner, name.as_bytes(), false)?.value))
+    }
+
+    fn subcommand(&self, name: &str) -> Option<&'static Self> {
+        Self::under(*self.flag_owners.of(&OWNERS).first()?, name)
+    }
+
+    fn flag(&self, name: &[u8]) -> Option<(Arity, &'static Behaviour, &'static str)> {
+        let slot = self.flag_owners.of(&OWNERS).iter().find_map(|owner| find(*owner, name, true))?;
+        let Run(start, len) = slot.name;
+        Some((slot.arity?, Behaviour::numbered(slot.value), TEXT.get(start as usize..(start + len) as usize)?))
+    }
+}

@@ -1,0 +1,141 @@
+//! The compiled form of the program data, shared with the build script. `docs/programs.md` explains each word.
+//!
+//! Tables refer to each other by index, not by pointer, so loading the binary relocates nothing.
+
+macro_rules! vocabulary {
+    ($name:ident { $($variant:ident $word:literal),* $(,)? }) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum $name { $($variant),* }
+
+        impl $name {
+            #[allow(dead_code, reason = "only the build script reads words")]
+            pub fn named(word: &str) -> Option<Self> {
+                match word {
+                    $($word => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+vocabulary!(Role {
+    Text "text", Pattern "pattern", Argument "argument", List "list", Search "search",
+    Read "read", Write "write", Edit "edit", Delete "delete",
+    ReadTree "read-tree", WriteTree "write-tree", EditTree "edit-tree", DeleteTree "delete-tree",
+    MakeFolder "make-folder", RemoveFolder "remove-folder", Attributes "attributes", Archive "archive",
+    Copy "copy", Move "move", Link "link", Target "target", Into "into", Suffix "suffix",
+    Only "only", Skip "skip", Chdir "chdir", Base "base",
+    Network "network", Send "send", Download "download", Data "data", Package "package",
+    Command "command", Tool "tool", Shell "shell", Script "script", Code "code",
+    Sed "sed", Awk "awk", Jq "jq", Perl "perl", Assignment "assignment", Variable "variable",
+    Revision "revision", Refspec "refspec", Setting "setting", GitConfig "git-config", GitCheckout "git-checkout",
+    Find "find", Xargs "xargs", Bash "bash", Env "env", Mktemp "mktemp", Date "date", Basename "basename",
+    Dirname "dirname", Cut "cut", Realpath "realpath", Placeholder "placeholder", Delimiter "delimiter",
+    RunsCode "runs-code", Privilege "privilege", System "system", Environment "environment", Credential "credential",
+    Repository "repository", ChangesRepository "changes-repository", Hooks "hooks", Redefines "redefines",
+    Unknown "unknown",
+    LoseChanges "lose changes", LoseUntracked "lose untracked", LoseStash "lose stash", LoseBranch "lose branch",
+    LoseHistory "lose history", LoseForcePush "lose force-push", LoseRemote "lose remote", LoseData "lose data",
+});
+
+vocabulary!(Modifier {
+    Instead "instead", Recursive "recursive", Follows "follows", SkipsHidden "skips-hidden",
+    SkipsIgnored "skips-ignored", Hidden "hidden", Ignored "ignored", NamesOnly "names-only",
+    PrefersStdin "prefers-stdin", Creates "creates", Symbolic "symbolic", NoTargetFolder "no-target-folder",
+    Merges "merges", Prunes "prunes", RemotePaths "remote-paths", Interpreter "interpreter", Ordered "ordered",
+    Bundled "bundled", Open "open", Risky "risky",
+});
+
+vocabulary!(Prints {
+    Text "text", Input "input", Lines "lines", Numbered "numbered", Number "number", Count "count", Name "name",
+    Paths "paths", Entries "entries", Tracked "tracked", RepositoryRoot "repository-root", Nothing "nothing",
+});
+
+impl Role {
+    /// Whether a flag with this role stands in for the operand that would hold the pattern or program.
+    pub fn is_program(self) -> bool {
+        matches!(self, Self::Pattern | Self::Code | Self::Script | Self::Sed | Self::Awk | Self::Jq | Self::Perl)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Modifiers(pub u32);
+
+impl Modifiers {
+    pub fn has(self, modifier: Modifier) -> bool {
+        self.0 & (1 << modifier as u32) != 0
+    }
+}
+
+/// A start and a length in one of the tables.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Run(pub u32, pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Directive {
+    pub role: Role,
+    /// Text of a fixed target; empty if the role applies to a flag's value.
+    pub fixed: Run,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Operands {
+    pub roles: Run,
+    /// Which role takes any number of operands.
+    pub repeated: Option<u8>,
+}
+
+/// One list of directives. Number 0 is the empty one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Behaviour {
+    pub modifiers: Modifiers,
+    pub prints: Option<Prints>,
+    pub directives: Run,
+    pub operands: Option<Operands>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Program {
+    /// Programs whose flags count, this one first.
+    pub flag_owners: Run,
+    pub operands: Operands,
+    pub does: u16,
+    pub always: u16,
+    pub bare: u16,
+    pub has_subcommands: bool,
+    /// Has operands such as dd's `of=FILE`.
+    pub has_keys: bool,
+    /// Has flags such as Go's `-run`, which must be tried before bundles.
+    pub has_single_dash_words: bool,
+    /// Some flag does more than read, so a word known only at run time could hide an effect.
+    pub has_potent_flags: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arity {
+    None,
+    Optional,
+    One,
+    Two,
+}
+
+/// An entry of the one hash table, which maps an owner and a name to a subcommand or to a flag's behaviour.
+#[derive(Clone, Copy, Debug)]
+pub struct Slot {
+    pub name: Run,
+    pub owner: u16,
+    pub value: u16,
+    /// `None` for a program or subcommand.
+    pub arity: Option<Arity>,
+}
+
+/// The owner of top-level programs.
+pub const ROOT: u16 = u16::MAX;
+
+/// FNV-1a, seeded with the owner.
+pub fn hash(owner: u16, name: &[u8]) -> usize {
+    let seed = 0x811c_9dc5 ^ u32::from(owner).wrapping_mul(0x9e37_79b9);
+    let hash = name.iter().fold(seed, |hash, byte| (hash ^ u32::from(*byte)).wrapping_mul(0x0100_0193));
+    (hash ^ (hash >> 15)) as usize
+}

@@ -1,0 +1,213 @@
+//! Simple commands: finding out what a name refers to, and starting other shells.
+
+use super::{
+    Analysis,
+    bindings::{Binding, Bindings, Key, Value},
+    environment::is_program_folder,
+    world::{Status, Stream, World, Worlds, include},
+};
+use crate::{
+    fact::{Access, Kind, Unknown},
+    paths,
+    programs::Program,
+    shell::syntax::tree::{Assignment, Content, Operator, Step, Word},
+    text::{Arg, Hole, Text},
+};
+
+/// How many of an unknown program's arguments are tried as the start of a command that it wraps.
+const WRAPPER_WORDS: usize = 6;
+
+impl<'a> Analysis<'a> {
+    pub(super) fn run_simple(&mut self, step: &'a Step<'a>, assignments: &'a [Assignment<'a>], words: &'a [Word<'a>], world: &World<'a>, out: &mut Worlds<'a>) {
+        if !self.traps.is_empty() && !words.is_empty() {
+            self.try_traps(world);
+        }
+        let mut world = *world;
+        let args = match words.first().map(|word| word.content) {
+            Some(Content::Literal("export" | "declare" | "typeset" | "local" | "readonly")) => self.expand_declaration(words, &mut world),
+            Some(Content::Literal("test" | "[")) => self.expand_test(words, &mut world),
+            _ => self.expand_words(words, &mut world),
+        };
+        if args.is_empty() {
+            return self.run_without_command(step, assignments, world, out);
+        }
+        self.with_redirects(step, &world, out, &mut |this, world, out| {
+            if assignments.is_empty() { this.run_command(&args, world, out) } else { this.run_with_assignments(assignments, &args, world, out) }
+        });
+    }
+
+    #[inline(never)]
+    fn run_without_command(&mut self, step: &'a Step<'a>, assignments: &'a [Assignment<'a>], mut world: World<'a>, out: &mut Worlds<'a>) {
+        let before = world;
+        assignments.iter().for_each(|assignment| self.run_assignment(assignment, &mut world));
+        // An assignment fails only if a substitution in it does, and mktemp is taken to succeed.
+        let is_sure = |assignment: &Assignment<'a>| {
+            matches!(assignment.value.content, Content::Literal(_)) || self.variable(assignment.name, &world).is_some_and(|value| self.fresh_folders.contains(value.raw()))
+        };
+        world.status = if !assignments.is_empty() && assignments.iter().all(is_sure) { Status::Success } else { Status::Either };
+        // Shells differ on whether the redirections see the new values.
+        if !step.redirects.is_empty() && !assignments.is_empty() {
+            self.with_redirects(step, &before, out, &mut |_, _, _| {});
+        }
+        let reads = step.redirects.iter().any(|redirect| redirect.operator == Operator::Read);
+        self.with_redirects(step, &world, out, &mut |this, world, out| {
+            let mut world = *world;
+            if reads {
+                // `$(< file)`
+                this.print(&mut world, this.stdin);
+            }
+            include(out, world);
+        });
+    }
+
+    #[inline(never)]
+    fn run_with_assignments(&mut self, assignments: &'a [Assignment<'a>], args: &[Arg<'a>], world: &World<'a>, out: &mut Worlds<'a>) {
+        let mut inner = *world;
+        for assignment in assignments {
+            self.run_assignment(assignment, &mut inner);
+            let key = Key::Variable(assignment.name);
+            inner.names.set(self.arena, key, Binding { exported: true, ..inner.names.get(key) });
+        }
+        // In POSIX mode, assignments before a special builtin or a function outlast it.
+        let name = args.first().map_or("", |name| name.text.raw());
+        let is_special = matches!(name, ":" | "." | "source" | "eval" | "exec" | "export" | "readonly" | "declare" | "typeset" | "local" | "set" | "shift" | "trap" | "unset" | "times" | "break" | "continue" | "return");
+        let may_last = is_special || world.names.get(Key::Function(name)).value != Value::Inherited;
+        let mut ends = Worlds::with_capacity_in(2, self.arena);
+        self.run_command(args, &inner, &mut ends);
+        for end in &mut ends {
+            self.spend(assignments.len(), args.first().map(|name| name.span).unwrap_or_default());
+            for key in assignments.iter().map(|assignment| Key::Variable(assignment.name)) {
+                let (old, new) = (world.names.get(key), end.names.get(key));
+                let is_kept = may_last || new != inner.names.get(key);
+                end.names.set(self.arena, key, if is_kept { Binding::of(old.value.either(new.value)) } else { old });
+            }
+            include(out, *end);
+        }
+    }
+
+    #[inline]
+    pub(super) fn run_command(&mut self, args: &[Arg<'a>], world: &World<'a>, out: &mut Worlds<'a>) {
+        let Some((name, rest)) = args.split_first() else { return include(out, *world) };
+        match world.names.get(Key::Function(name.text.raw())).value {
+            Value::Inherited => self.run_builtin_or_program(args, world, out),
+            Value::Function(body) => self.call_function(body, rest, name.span, world, out),
+            _ => {
+                self.unknown(Unknown::Value, name.span);
+                self.run_builtin_or_program(args, world, out);
+            }
+        }
+    }
+
+    /// Runs a program, as `exec` would find it.
+    pub(super) fn run_external(&mut self, args: &[Arg<'a>], world: &mut World<'a>) {
+        let Some((&first, rest)) = args.split_first() else { return };
+        let mut name = first.text.raw();
+        if first.many || !first.text.is_known() || name.bytes().any(|byte| byte == b'/') {
+            let Some(plain) = self.run_by_path(first, rest, world) else { return };
+            name = plain;
+        }
+        match Program::named(name) {
+            Some(program) => self.run_program(program, first.with(name), rest, world),
+            None if self.run_printer(first.with(name), rest, world) => {}
+            None => self.run_unknown(first.with(name), rest, world),
+        }
+    }
+
+    /// Returns the program's name if what we know of that name applies.
+    #[inline(never)]
+    fn run_by_path(&mut self, program: Arg<'a>, args: &[Arg<'a>], world: &mut World<'a>) -> Option<&'a str> {
+        let raw = program.text.raw();
+        let (folder, name) = raw.rsplit_once('/').unwrap_or(("", raw));
+        if !program.many && is_program_folder(folder, self.context.home) && paths::below(self.context.workspace, folder).is_none() && Text::new(name).is_known() && self.view.made_links().next().is_none() {
+            return Some(name);
+        }
+        if program.text.has(Hole::Download) {
+            self.mark(Kind::RunDownload, program.span);
+        } else if folder.is_empty() && !raw.starts_with('/') {
+            self.unknown(Unknown::Value, program.span);
+        } else {
+            let path = self.touch(Access::Execute, world.cwd, program, None);
+            let is_shell = self.recall(path).is_some_and(|text| !text.raw().starts_with("#!") || text.raw().lines().next().is_some_and(|line| line.ends_with("sh")));
+            self.run_written_script(path, is_shell, program, args, world);
+            // A project's own copy of a tool does what the tool does.
+            if matches!(paths::name(folder), "bin" | ".bin" | "sbin") && Program::named(name).is_some() {
+                return Some(name);
+            }
+        }
+        self.hand_over(args, world);
+        None
+    }
+
+    /// Judges what the command itself put into a file that it now runs.
+    pub(super) fn run_written_script(&mut self, path: Text<'a>, is_shell: bool, script: Arg<'a>, args: &[Arg<'a>], world: &World<'a>) {
+        match self.recall(path) {
+            Some(text) if text.has(Hole::Download) => self.mark(Kind::RunDownload, script.span),
+            Some(text) if is_shell && text.is_known() => self.run_shell(Arg { text, ..script }, args, &mut { *world }),
+            _ => {}
+        }
+    }
+
+    #[inline(never)]
+    fn run_unknown(&mut self, program: Arg<'a>, args: &[Arg<'a>], world: &mut World<'a>) {
+        self.note(Kind::Unknown { what: Unknown::Program, risky: false }, program.text, program.span);
+        // macOS finds `RM` as `rm`.
+        let lower = &*self.arena.alloc_str(&program.text.raw().to_lowercase());
+        match Program::named(lower) {
+            Some(known) => self.run_program(known, program.with(lower), args, world),
+            None => {
+                self.guess_wrapped(args, world);
+                self.hand_over(args, world);
+            }
+        }
+    }
+
+    /// Judges a known command among an unknown program's arguments, keeping only what is a reason to object.
+    pub(super) fn guess_wrapped(&mut self, args: &[Arg<'a>], world: &World<'a>) {
+        let is_program = |arg: &Arg<'a>| Program::named(paths::name(arg.text.raw())).is_some();
+        let start = args.iter().take(WRAPPER_WORDS).position(is_program);
+        let Some(wrapped @ [first, _, ..]) = start.and_then(|start| args.get(start..)) else { return };
+        let (known, stdin) = (self.facts.len(), self.stdin);
+        self.nested(first.span, |this| this.run_external(wrapped, &mut { *world }));
+        self.stdin = stdin;
+        let guessed = self.facts.split_off(known.min(self.facts.len()));
+        let is_reason = |kind: Kind<'a>| !matches!(kind, Kind::Unknown { .. } | Kind::RunCode | Kind::File(Access::List | Access::Execute, _));
+        self.facts.extend(guessed.into_iter().filter(|fact| is_reason(fact.kind)));
+    }
+
+    /// Gives arguments and standard input to code that we cannot see.
+    pub(super) fn hand_over(&mut self, args: &[Arg<'a>], world: &mut World<'a>) {
+        args.iter().for_each(|arg| self.mention(world.cwd, *arg));
+        let output = Stream::Text(self.stdin.blurred());
+        self.print(world, output);
+    }
+
+    /// Notes a word that may be a path, also as the value of `--flag=` or after `@`.
+    pub(super) fn mention(&mut self, folder: Text<'a>, word: Arg<'a>) {
+        let path = word.text.raw().rsplit(['=', '@']).next().unwrap_or_default();
+        let is_hidden = path.starts_with('.') || path.contains("/.");
+        if (is_hidden || path.starts_with('/') || path.starts_with("id_")) && !path.contains(['\n', ' ']) {
+            self.touch(Access::Mention, folder, word.with(path), None);
+        }
+    }
+
+    /// Runs text in a new shell, which sees only exported variables.
+    #[inline(never)]
+    pub(super) fn run_shell(&mut self, script: Arg<'a>, args: &[Arg<'a>], world: &mut World<'a>) {
+        let Some(code) = self.code(script.text, script.span) else { return self.print(world, Stream::unknown()) };
+        let mut child = World::new(world.cwd);
+        for key in world.names.differences(Bindings::default()) {
+            let binding = world.names.get(key);
+            if self.spend(1, script.span) && matches!(key, Key::Variable(name) if name != "IFS" && name != "PWD") {
+                // The user's environment may have exported it already.
+                let hidden = Binding::of(Value::Scalar(if let Value::Scalar(text) = binding.value { text.blurred() } else { Hole::Unknown.text() }));
+                child.names.set(self.arena, key, if binding.exported && !matches!(binding.value, Value::List(_)) { binding } else { hidden });
+            }
+        }
+        child.bind(self.arena, "@", Value::List(self.arena.alloc_slice_copy(args)));
+        let calls = core::mem::take(&mut self.calls);
+        let mut output = Stream::unknown();
+        self.nested(script.span, |this| output = this.in_subshell(child, |this, inner| this.run_text(code, script.span, inner)));
+        self.calls = calls;
+        self.print(world, output);
+    }
+}

@@ -1,0 +1,197 @@
+//! Redirections and heredocs.
+
+use alloc::vec::Vec;
+
+use super::{
+    Analysis,
+    world::{Status, Stream, World, Worlds, include},
+};
+use crate::{
+    fact::{Access, Kind},
+    shell::syntax::tree::{Command, Content, Descriptor, Operator, Redirect, Step},
+    text::{Arg, Hole, Text},
+};
+
+/// On Linux, writing to `/dev/fd/3` opens that descriptor's file afresh, even if it was opened for reading.
+#[derive(Default)]
+pub struct Descriptors<'a> {
+    opened_for_reading: Vec<Arg<'a>>,
+    /// An input may have become standard output or error.
+    rearranged: bool,
+    wrote_output: bool,
+    wrote_other: bool,
+}
+
+impl Descriptors<'_> {
+    pub fn note_write(&mut self, path: &str) {
+        if path.contains("/dev/") {
+            match crate::paths::name(path) {
+                "null" | "tty" => {}
+                "stdout" | "stderr" | "1" | "2" => self.wrote_output = true,
+                name => self.wrote_other |= !name.contains(Hole::Fresh.raw()),
+            }
+        }
+    }
+}
+
+/// What a command's redirections do to its streams.
+#[derive(Default)]
+struct Plumbing<'a> {
+    stdin: Option<Stream<'a>>,
+    /// Standard output goes elsewhere.
+    diverted: bool,
+    /// The file that it goes to.
+    file: Option<Text<'a>>,
+    /// Another stream joins standard output.
+    mixed: bool,
+    may_fail: bool,
+}
+
+type Work<'w, 'a> = dyn FnMut(&mut Analysis<'a>, &World<'a>, &mut Worlds<'a>) + 'w;
+
+impl<'a> Analysis<'a> {
+    #[inline]
+    pub(super) fn with_redirects(&mut self, step: &'a Step<'a>, world: &World<'a>, out: &mut Worlds<'a>, work: &mut Work<'_, 'a>) {
+        if step.redirects.is_empty() { work(self, world, out) } else { self.redirected(step, *world, out, work) }
+    }
+
+    #[inline(never)]
+    fn redirected(&mut self, step: &'a Step<'a>, mut world: World<'a>, out: &mut Worlds<'a>, work: &mut Work<'_, 'a>) {
+        let mut plumbing = Plumbing::default();
+        for redirect in step.redirects {
+            self.redirect(redirect, &mut plumbing, &mut world);
+        }
+        let (stdin, capturing) = (self.stdin, self.capturing);
+        self.stdin = plumbing.stdin.unwrap_or(stdin);
+        self.capturing = if plumbing.diverted { plumbing.file.is_some() } else { capturing };
+        let mut ends = Worlds::with_capacity_in(2, self.arena);
+        work(self, &World { output: Stream::Empty, ..world }, &mut ends);
+        self.capturing = capturing;
+        let lasts = matches!(step.command, Command::Simple { words: [word], .. } if matches!(word.content, Content::Literal("exec")));
+        if plumbing.stdin.is_some() {
+            self.stdin = if lasts { Stream::Text(self.stdin.blurred().either(stdin.blurred())) } else { stdin };
+        }
+        for end in &ends {
+            self.deliver(&plumbing, lasts, &world, end, out);
+        }
+        if plumbing.may_fail {
+            include(out, world.with_status(Status::Failure));
+        }
+    }
+
+    /// Sends what the command printed to where the redirections say.
+    fn deliver(&mut self, plumbing: &Plumbing<'a>, lasts: bool, start: &World<'a>, end: &World<'a>, out: &mut Worlds<'a>) {
+        let mut next = World { output: start.output, ..*end };
+        if let (Some(file), Some(content)) = (plumbing.file, self.content_of(end.output)) {
+            self.remember(file, content);
+        }
+        if plumbing.mixed || lasts {
+            self.print(&mut next, Stream::Text(end.output.blurred()));
+        } else if !plumbing.diverted {
+            self.print(&mut next, end.output);
+        }
+        include(out, next);
+    }
+
+    /// What a stream holds, if that is worth remembering.
+    pub(super) fn content_of(&self, stream: Stream<'a>) -> Option<Text<'a>> {
+        match stream {
+            Stream::Text(text) if text != Hole::Unknown.text() => Some(text),
+            Stream::File(path) => self.recall(path),
+            _ => None,
+        }
+    }
+
+    fn redirect(&mut self, redirect: &Redirect<'a>, plumbing: &mut Plumbing<'a>, world: &mut World<'a>) {
+        let word = redirect.target.get();
+        let is_input = matches!(redirect.operator, Operator::Read | Operator::ReadWrite | Operator::DuplicateInput | Operator::Heredoc | Operator::HereString);
+        let number = match redirect.descriptor {
+            Descriptor::Default => u32::from(!is_input),
+            Descriptor::Number(number) => number,
+            Descriptor::Variable(name) => {
+                self.assign(name, Hole::Number.text(), word.span, world);
+                u32::MAX
+            }
+        };
+        plumbing.diverted |= number == 1;
+        let mut stream = Stream::unknown();
+        match redirect.operator {
+            Operator::Heredoc => stream = Stream::Text(self.expand_whole(&word, world)),
+            Operator::HereString => {
+                let text = self.expand_whole(&word, world);
+                stream = Stream::Text(self.concat(&[text.raw(), "\n"]));
+            }
+            Operator::DuplicateInput | Operator::DuplicateOutput if matches!(word.content, Content::Literal("1" | "2" | "-")) => {
+                plumbing.mixed |= matches!(word.content, Content::Literal("1")) || number == 1;
+                plumbing.may_fail |= number > 2 || matches!(word.content, Content::Literal("-"));
+            }
+            operator => {
+                for target in self.expand_words(&[word], world) {
+                    stream = self.open(operator, number, target, plumbing, world);
+                }
+            }
+        }
+        if number == 0 {
+            plumbing.stdin = Some(stream);
+        }
+    }
+
+    /// Returns what reading the target gives.
+    fn open(&mut self, operator: Operator, number: u32, target: Arg<'a>, plumbing: &mut Plumbing<'a>, world: &World<'a>) -> Stream<'a> {
+        let raw = target.text.raw();
+        if raw == "/dev/null" {
+            return Stream::Empty;
+        }
+        plumbing.may_fail = true;
+        let duplicates = matches!(operator, Operator::DuplicateInput | Operator::DuplicateOutput);
+        if duplicates && (raw == "-" || Text::new(raw.trim_end_matches('-')).is_number()) {
+            self.descriptors.rearranged = true;
+            plumbing.mixed = true;
+            return Stream::Text(self.stdin.blurred());
+        }
+        if let Some(address) = raw.strip_prefix("/dev/tcp/").or_else(|| raw.strip_prefix("/dev/udp/")) {
+            let host = Text::new(address.split('/').next().unwrap_or(address));
+            self.note(if operator == Operator::Read { Kind::Fetch } else { Kind::Send }, host, target.span);
+            return Stream::Text(Hole::Download.text());
+        }
+        plumbing.mixed |= raw.starts_with("/dev/") && operator != Operator::Read;
+        if operator != Operator::Read {
+            let path = self.touch(Access::Write, world.cwd, target, None);
+            plumbing.file = plumbing.file.or(Some(path).filter(|_| number == 1));
+        }
+        if !matches!(operator, Operator::Read | Operator::ReadWrite) {
+            return Stream::unknown();
+        }
+        let path = self.touch(Access::Read, world.cwd, target, None);
+        self.descriptors.opened_for_reading.push(Arg { text: path, ..target });
+        self.descriptors.rearranged |= number != 0;
+        self.stream_from(path)
+    }
+
+    /// What reading `path` gives. Only a process substitution is sure to hold what the command put there.
+    pub(super) fn stream_from(&self, path: Text<'a>) -> Stream<'a> {
+        match self.recall(path) {
+            Some(text) if text.first_hole() == Some(Hole::Listing) && is_pipe(path) => {
+                Stream::Lines(Text::new(text.raw().trim_start_matches(Hole::Listing.raw())))
+            }
+            Some(text) if is_pipe(path) => Stream::Text(text),
+            Some(text) if text.has(Hole::Download) => Stream::Text(text.blurred()),
+            _ if matches!(path.raw(), "/dev/stdin" | "/dev/fd/0" | "/proc/self/fd/0") => self.stdin,
+            _ if path.raw().starts_with("/dev/") || path.is_opaque() => Stream::unknown(),
+            _ => Stream::File(path),
+        }
+    }
+
+    pub(super) fn reopen_descriptors(&mut self) {
+        if self.descriptors.wrote_other || (self.descriptors.wrote_output && self.descriptors.rearranged) {
+            for file in core::mem::take(&mut self.descriptors.opened_for_reading) {
+                self.note(Kind::File(Access::Write, None), file.text, file.span);
+            }
+        }
+    }
+}
+
+/// Whether this is the name that a process substitution expanded to.
+pub fn is_pipe(path: Text<'_>) -> bool {
+    path.raw().strip_prefix("/dev/fd/").is_some_and(|rest| rest.starts_with(Hole::Fresh.raw()))
+}

@@ -1,0 +1,125 @@
+//! Programs given as scripts: those that we read (sed, awk, jq, simple Perl) and those that we cannot.
+
+use alloc::{borrow::Cow, vec::Vec};
+
+use super::Run;
+use crate::{
+    Span,
+    fact::{Access, Kind, Unknown},
+    programs::Role,
+    scripts::{self, Use},
+    shell::analysis::{Analysis, redirect::is_pipe, world::Stream},
+    text::{Arg, Hole, Text},
+};
+
+impl<'a> Analysis<'a> {
+    pub(super) fn run_language(&mut self, role: Role, word: Arg<'a>, folder: Text<'a>, run: &mut Run<'_, 'a>) {
+        run.has_program = true;
+        let runner = run.call.span;
+        match role {
+            Role::Script if matches!(word.text.raw(), "-" | "/dev/stdin") => self.interpret_stdin(run),
+            Role::Script => {
+                let path = self.touch(Access::Read, folder, word, None);
+                match self.stream_from(path) {
+                    Stream::Text(text) if is_pipe(path) || text.has(Hole::Download) => self.run_opaque(text, runner),
+                    _ => self.mark(Kind::RunCode, runner.to(word.span)),
+                }
+            }
+            Role::Code => self.run_opaque(word.text, runner),
+            // `read_sed_flags` reads several `-e` as the one script that they are.
+            Role::Sed if run.call.program_given => {}
+            Role::Sed => {
+                self.read_script(role, word, run);
+                self.read_as_bsd_sed(run);
+            }
+            // `.[0]` is a glob to the shell, but hardly ever matches a file.
+            Role::Jq if word.many && word.text.holes().all(|hole| matches!(hole, Hole::Class | Hole::Character)) => {
+                self.read_script(role, Arg { text: self.concat(&[&word.text.spelled()]), ..word }, run);
+            }
+            _ => self.read_script(role, word, run),
+        }
+    }
+
+    /// A program in a language that we do not read. It is the project's code only if the command spells it out.
+    fn run_opaque(&mut self, program: Text<'a>, runner: Span) {
+        if program.has(Hole::Download) {
+            return self.mark(Kind::RunDownload, runner);
+        }
+        if program.raw().trim().chars().all(|c| Hole::of(c).is_some()) && program.is_opaque() {
+            self.unknown(Unknown::Value, runner);
+        }
+        self.mark(Kind::RunCode, runner);
+    }
+
+    pub(super) fn interpret_stdin(&mut self, run: &mut Run<'_, 'a>) {
+        run.reads_stdin = true;
+        match self.stdin {
+            Stream::Text(text) | Stream::Lines(text) => self.run_opaque(text, run.call.span),
+            Stream::Empty | Stream::File(_) => self.mark(Kind::RunCode, run.call.span),
+        }
+    }
+
+    pub(super) fn read_sed_flags(&mut self, run: &mut Run<'_, 'a>) {
+        let pieces: Vec<Arg<'a>> = run.call.values(Role::Sed).collect();
+        let Some(span) = pieces.iter().map(|piece| piece.span).reduce(Span::to) else { return };
+        let lines: Vec<&str> = pieces.iter().flat_map(|piece| [piece.text.raw(), "\n"]).collect();
+        self.read_script(Role::Sed, Arg::new(self.concat(&lines), span), run);
+    }
+
+    /// BSD's `-i` always takes the next word as its suffix, so the word after that is the script.
+    fn read_as_bsd_sed(&mut self, run: &Run<'_, 'a>) {
+        let [_, script, _, ..] = run.call.operands.as_slice() else { return };
+        if !run.call.flags.iter().any(|flag| flag.name == "-i" && flag.value.is_none()) {
+            return;
+        }
+        let mut writes = Vec::new();
+        scripts::sed::scan(script.text.raw(), &mut |found| writes.extend(Some(found).filter(|found| matches!(found, Use::Write(_)))));
+        // Nearly any file name that starts with `w` reads as such a script, but not one with a blank in it.
+        for found in writes.into_iter().filter(|_| script.text.raw().contains([' ', '\t']) || script.text.raw().contains("w/") || script.text.raw().contains("w.")) {
+            self.apply_use(found, *script, run);
+        }
+    }
+
+    fn read_script(&mut self, role: Role, script: Arg<'a>, run: &mut Run<'_, 'a>) {
+        let Some(code) = self.code(script.text, script.span) else { return };
+        if !self.spend_on(code, script.span) {
+            return;
+        }
+        let scan = match role {
+            Role::Sed => scripts::sed::scan,
+            Role::Awk => scripts::awk::scan,
+            Role::Jq => scripts::jq::scan,
+            _ => scripts::perl::scan,
+        };
+        scan(code, &mut |found| self.apply_use(found, script, run));
+        if role == Role::Perl {
+            // `-p` and `-n` open their operands with a call that takes `cmd|` and `>file` too.
+            let is_magic = |file: &&Arg<'a>| file.text.raw().contains(['|', '>', '<']) || file.text.raw().trim() != file.text.raw();
+            run.call.operands.iter().filter(is_magic).for_each(|file| self.unknown(Unknown::Script, file.span));
+        }
+    }
+
+    fn apply_use(&mut self, found: Use<'a>, script: Arg<'a>, run: &Run<'_, 'a>) {
+        let arena = self.arena;
+        let word = |text: Cow<'a, str>| match text {
+            Cow::Borrowed(text) => script.with(text),
+            Cow::Owned(text) if text.contains('\0') || !Text::new(&text).is_known() => script.with(Hole::Unknown.raw()),
+            Cow::Owned(text) => script.with(arena.alloc_str(&text)),
+        };
+        match found {
+            Use::Read(path) => _ = self.touch(Access::Read, run.world.cwd, word(path), None),
+            Use::Write(path) => _ = self.touch(Access::Write, run.world.cwd, word(path), None),
+            Use::Shell(command) => {
+                self.mark(Kind::RunCode, run.call.span.to(script.span));
+                let blurred = Stream::Text(self.stdin.blurred());
+                let stdin = core::mem::replace(&mut self.stdin, blurred);
+                self.run_shell(word(command), &[], &mut { run.world });
+                self.stdin = stdin;
+            }
+            Use::Variable(name) => self.print_variable(word(name), &run.world),
+            Use::Environment => self.mark(Kind::PrintEnvironment, script.span),
+            Use::Code => self.mark(Kind::RunCode, run.call.span),
+            Use::Computed | Use::Unreadable => self.unknown(Unknown::Script, script.span),
+        }
+    }
+}

@@ -1,0 +1,357 @@
+//! Programs that the data describes: turns each role of a [`Call`] into facts.
+
+mod find;
+mod git;
+mod languages;
+mod network;
+mod output;
+mod transfer;
+mod wrappers;
+
+use super::{
+    Analysis,
+    world::{Stream, World},
+};
+use crate::{
+    Span,
+    fact::{Access, Kind, Loss, Sweep, Unknown},
+    paths::{self, glob},
+    programs::{Call, Doubt, Modifier, Program, Role},
+    text::{Arg, Hole, Text},
+};
+
+/// One run of a described program.
+pub struct Run<'r, 'a> {
+    call: &'r Call<'a>,
+    /// The program's own folder and environment.
+    world: World<'a>,
+    /// The folder that operands and fixed targets are relative to.
+    base: Text<'a>,
+    sweep: &'a Sweep<'a>,
+    /// What it prints, where code has worked that out.
+    output: Option<Stream<'a>>,
+    /// The files that it reads, and the last of them.
+    inputs: usize,
+    input: Text<'a>,
+    reads_stdin: bool,
+    has_program: bool,
+    first_fact: usize,
+}
+
+impl<'a> Run<'_, 'a> {
+    fn sweep_if_recursive(&self) -> Option<&'a Sweep<'a>> {
+        self.call.has(Modifier::Recursive).then_some(self.sweep)
+    }
+}
+
+/// The fact behind a role that needs no word.
+fn act(role: Role) -> Option<Kind<'static>> {
+    Some(match role {
+        Role::RunsCode => Kind::RunCode,
+        Role::Privilege => Kind::Privilege,
+        Role::System => Kind::System,
+        Role::Environment => Kind::PrintEnvironment,
+        Role::Credential => Kind::PrintCredential,
+        Role::Redefines => Kind::Redefine,
+        Role::Unknown => Kind::Unknown { what: Unknown::Script, risky: true },
+        Role::LoseChanges => Kind::Lose(Loss::Changes),
+        Role::LoseUntracked => Kind::Lose(Loss::Untracked),
+        Role::LoseStash => Kind::Lose(Loss::Stash),
+        Role::LoseBranch => Kind::Lose(Loss::Branch),
+        Role::LoseHistory => Kind::Lose(Loss::History),
+        Role::LoseForcePush => Kind::Lose(Loss::ForcePush),
+        Role::LoseRemote => Kind::Lose(Loss::Remote),
+        Role::LoseData => Kind::Lose(Loss::Data),
+        _ => return None,
+    })
+}
+
+impl<'a> Analysis<'a> {
+    pub(super) fn run_program(&mut self, program: &'static Program, name: Arg<'a>, args: &[Arg<'a>], world: &mut World<'a>) {
+        let call = Call::new(self.arena, program, name.text.raw(), name.span, args);
+        let mut run = Run {
+            call: &call,
+            world: World { output: Stream::Empty, ..*world },
+            base: world.cwd,
+            sweep: Sweep::EVERYTHING,
+            output: None,
+            inputs: 0,
+            input: Text::default(),
+            reads_stdin: false,
+            has_program: false,
+            first_fact: self.facts.len(),
+        };
+        self.prepare(&mut run);
+        self.apply_flags(&mut run);
+        call.each_operand_group(|role, words, position| self.apply_operands(role, words, position, &mut run));
+        if let Some((role, command)) = call.nested {
+            self.run_nested(role, command, &mut run);
+        }
+        self.conclude(&mut run, world);
+    }
+
+    /// Settles what other roles depend on: the working folder and the reach of recursion.
+    #[inline(never)]
+    fn prepare(&mut self, run: &mut Run<'_, 'a>) {
+        let call = run.call;
+        if call.mentions(Role::Chdir) {
+            for folder in call.values(Role::Chdir) {
+                run.world.cwd = paths::join(self.arena, run.world.cwd, folder.text);
+                self.spend_on(run.world.cwd.raw(), folder.span);
+            }
+            run.base = run.world.cwd;
+        }
+        if call.mentions(Role::Base) {
+            let mut bases = call.values(Role::Base);
+            // Each applies to the operands between it and the next, which we do not follow.
+            let base = bases.next().map(|base| if bases.next().is_some() { Hole::Unknown.text() } else { base.text });
+            run.base = base.map_or(run.base, |base| paths::join(self.arena, run.world.cwd, base));
+        }
+        let narrows = [Modifier::Follows, Modifier::SkipsHidden, Modifier::SkipsIgnored, Modifier::NamesOnly];
+        if narrows.into_iter().any(|modifier| call.has(modifier)) || call.mentions(Role::Only) || call.mentions(Role::Skip) {
+            run.sweep = self.sweep_for(call);
+        }
+    }
+
+    fn sweep_for(&mut self, call: &Call<'a>) -> &'a Sweep<'a> {
+        let (mut only, mut skip) = (bumpalo::vec![in self.arena], bumpalo::vec![in self.arena]);
+        for (glob, is_skip) in call.values(Role::Only).map(|glob| (glob, false)).chain(call.values(Role::Skip).map(|glob| (glob, true))) {
+            let negated = glob.text.raw().strip_prefix('!').filter(|_| !is_skip);
+            let text = negated.unwrap_or(glob.text.raw());
+            if is_skip || negated.is_some() {
+                let name = Text::new(text.trim_start_matches("**/").trim_end_matches("/**"));
+                skip.extend((!name.is_opaque()).then(|| glob::compile(self.arena, name)));
+                continue;
+            }
+            let name = Text::new(paths::name(text));
+            match name.raw().split_once('{').and_then(|(start, rest)| Some((start, rest.split_once('}')?))) {
+                _ if name.is_opaque() || name.raw().matches('{').count() > 1 => only.push(Hole::AnyName.text()),
+                Some((start, (choices, end))) if self.spend(choices.len() * (1 + name.raw().len() / 64), glob.span) => {
+                    only.extend(choices.split(',').map(|choice| glob::compile(self.arena, self.concat(&[start, choice, end]))));
+                }
+                _ => only.push(glob::compile(self.arena, name)),
+            }
+        }
+        // A later glob may take back an exclusion.
+        if !only.is_empty() && only.iter().any(|name| name.raw().contains("env") || name.raw() == Hole::AnyName.raw()) {
+            skip.clear();
+        }
+        self.arena.alloc(Sweep {
+            // A glob that names files also overrides the hiding of dot files.
+            skips_hidden: call.has(Modifier::SkipsHidden) && !call.has(Modifier::Hidden) && only.is_empty(),
+            skips_ignored: call.has(Modifier::SkipsIgnored) && !call.has(Modifier::Ignored),
+            follows_links: call.has(Modifier::Follows),
+            names_only: call.has(Modifier::NamesOnly),
+            only: only.into_bump_slice(),
+            skip: skip.into_bump_slice(),
+        })
+    }
+
+    #[inline(never)]
+    fn apply_flags(&mut self, run: &mut Run<'_, 'a>) {
+        let call = run.call;
+        for flag in &call.flags {
+            for directive in flag.behaviour.each_directive() {
+                let span = if flag.name.is_empty() { call.span } else { flag.span };
+                match (act(directive.role), directive.fixed_target(), flag.value) {
+                    (Some(kind), ..) => self.mark(kind, span),
+                    (None, Some(names), _) if directive.role == Role::Hooks => self.note(Kind::Hooks(names), run.world.cwd, span),
+                    (None, Some(fixed), _) => self.apply_fixed(directive.role, Arg::new(self.with_home(fixed), span), run),
+                    (None, None, _) if matches!(directive.role, Role::Repository | Role::ChangesRepository) => self.use_repository(directive.role, run),
+                    (None, None, Some(value)) => self.apply(directive.role, value, run.world.cwd, run),
+                    (None, None, None) => self.apply_without_word(directive.role, span),
+                }
+            }
+        }
+        if call.mentions(Role::Sed) && call.program_given {
+            self.read_sed_flags(run);
+        }
+        for (doubt, word) in &call.doubts {
+            self.doubt(*doubt, *word, run);
+        }
+    }
+
+    fn apply_fixed(&mut self, role: Role, target: Arg<'a>, run: &mut Run<'_, 'a>) {
+        match role {
+            Role::Network => self.note(Kind::Fetch, target.text, target.span),
+            Role::Send => self.note(Kind::Send, target.text, target.span),
+            _ => self.apply(role, target, run.base, run),
+        }
+    }
+
+    fn apply_without_word(&mut self, role: Role, span: Span) {
+        match role {
+            Role::Network => self.note(Kind::Fetch, Text::new("the network"), span),
+            Role::Send => self.note(Kind::Send, Text::new("the network"), span),
+            Role::Package => self.mark(Kind::AddDependency, span),
+            _ => {}
+        }
+    }
+
+    #[inline(never)]
+    fn doubt(&mut self, doubt: Doubt, word: Arg<'a>, run: &mut Run<'_, 'a>) {
+        let (call, folder) = (run.call, run.world.cwd);
+        let risky = call.has(Modifier::Risky);
+        match doubt {
+            Doubt::Flag | Doubt::Value | Doubt::Glob if call.has(Modifier::Open) => {}
+            Doubt::Flag => self.mark(Kind::Unknown { what: Unknown::Flag, risky }, word.span),
+            Doubt::Subcommand if word.text.is_known() => self.mark(Kind::Unknown { what: Unknown::Program, risky }, call.span.to(word.span)),
+            Doubt::Subcommand | Doubt::Value => self.unknown(Unknown::Value, word.span),
+            Doubt::Glob => return self.doubt_glob(word, folder),
+            Doubt::Unsorted => {}
+            Doubt::LateValue => {
+                let is_path = word.text.raw().starts_with('.') || word.text.raw().contains("/.") || word.text.raw().starts_with('/');
+                match call.repeated_role() {
+                    Some(role @ (Role::Read | Role::Write | Role::Edit | Role::Delete | Role::Copy | Role::Move)) if word.many => {
+                        self.apply(if matches!(role, Role::Copy | Role::Move) { Role::Edit } else { role }, word, folder, run);
+                    }
+                    Some(Role::Read) if is_path => _ = self.touch(Access::ReadTracked, folder, word, None),
+                    _ => {}
+                }
+                return;
+            }
+        }
+        self.mention(folder, word);
+    }
+
+    /// A file named `--output=x` becomes a flag when `*` matches it.
+    fn doubt_glob(&mut self, word: Arg<'a>, folder: Text<'a>) {
+        let mut found = self.wrote_dash_name;
+        let first = paths::components(word.text.raw()).next().unwrap_or_default();
+        if let Some((files, folder)) = self.view.files.zip(folder.known()) {
+            files.list(paths::normalise(self.arena, folder), &mut |name, _| {
+                found |= name.starts_with('-') && glob::matches_name(first, name);
+                !found && self.view.spend(1)
+            });
+        }
+        if found {
+            self.unknown(Unknown::Value, word.span);
+        }
+    }
+
+    fn apply_operands(&mut self, role: Option<Role>, words: &[Arg<'a>], position: usize, run: &mut Run<'_, 'a>) {
+        let Some(role) = role else {
+            return words.iter().for_each(|word| self.doubt(Doubt::Flag, *word, run));
+        };
+        match role {
+            Role::Text | Role::Pattern | Role::Target => {}
+            Role::Command | Role::Tool => self.run_nested(role, words, run),
+            Role::Shell => self.run_joined(words, run),
+            Role::Find => self.find(words, run),
+            Role::Xargs => self.xargs(words, run),
+            Role::Bash => self.bash(words, run),
+            Role::Env => self.env(words, run),
+            _ => self.apply_to_each(role, words, position, run),
+        }
+    }
+
+    #[inline(never)]
+    fn apply_to_each(&mut self, role: Role, words: &[Arg<'a>], position: usize, run: &mut Run<'_, 'a>) {
+        match role {
+            Role::Copy | Role::Move | Role::Link => self.transfer(role, words, position, run),
+            Role::GitConfig => self.git_config(words, run),
+            Role::GitCheckout => self.git_checkout(words, run),
+            Role::Revision => self.revisions(words, run),
+            Role::Mktemp | Role::Date | Role::Basename | Role::Dirname | Role::Cut | Role::Realpath => self.compute(role, words, run),
+            Role::Read if words.is_empty() => run.reads_stdin = true,
+            _ => {
+                // tar's `-C` leaves the operands before it alone.
+                let has_base = run.base != run.world.cwd;
+                let based_from = run.call.flags.iter().find(|flag| has_base && flag.behaviour.has_role(Role::Base)).map_or(0, |flag| flag.position as usize);
+                for (word, index) in words.iter().zip(position..) {
+                    self.apply(role, *word, if index >= based_from || role == Role::Download { run.base } else { run.world.cwd }, run);
+                }
+            }
+        }
+    }
+
+    /// Applies a role to one word.
+    fn apply(&mut self, role: Role, word: Arg<'a>, folder: Text<'a>, run: &mut Run<'_, 'a>) {
+        let (recursive, tree) = (run.sweep_if_recursive(), Some(run.sweep));
+        let (access, sweep) = match role {
+            Role::Read | Role::Archive | Role::Write if word.text.raw() == "-" && role != Role::Write => {
+                run.reads_stdin = true;
+                return;
+            }
+            Role::List => (Access::List, None),
+            Role::Read => (Access::Read, recursive),
+            Role::ReadTree => (Access::Read, tree),
+            Role::Search if recursive.is_none() || (run.call.has(Modifier::PrefersStdin) && self.stdin != Stream::Empty) => return,
+            Role::Search => (Access::Read, recursive),
+            Role::Archive if run.call.has(Modifier::RemotePaths) && network::is_remote(word.text) => return self.connect(Kind::Send, word),
+            Role::Archive if run.call.has(Modifier::Creates) => (Access::Write, None),
+            Role::Archive => (Access::Read, None),
+            Role::Write if word.text.raw() == "-" => return,
+            Role::Write | Role::Attributes => (Access::Write, recursive),
+            Role::MakeFolder => (Access::Place, None),
+            Role::WriteTree => (Access::Place, tree),
+            Role::Edit => return self.edit(word, folder, recursive, run),
+            Role::EditTree => return self.edit(word, folder, tree, run),
+            Role::Delete => (Access::Delete, recursive),
+            Role::DeleteTree => (Access::Delete, tree),
+            Role::RemoveFolder => (Access::RemoveFolder, None),
+            _ => return self.apply_to_non_path(role, word, folder, run),
+        };
+        // Unpacking, and writing into a folder, go through a link to it.
+        let word = if role == Role::WriteTree && !self.view.is_blank() { Arg { text: self.concat(&[word.text.raw(), "/."]), ..word } } else { word };
+        let path = self.touch(access, folder, word, sweep);
+        if access == Access::Read {
+            run.inputs += if word.many || sweep.is_some() { 2 } else { 1 };
+            run.input = path;
+        }
+    }
+
+    fn edit(&mut self, word: Arg<'a>, folder: Text<'a>, sweep: Option<&'a Sweep<'a>>, run: &mut Run<'_, 'a>) {
+        self.touch(Access::Read, folder, word, sweep);
+        let path = self.touch(Access::Write, folder, word, sweep);
+        self.back_up(Arg { text: path, ..word }, run);
+    }
+
+    fn back_up(&mut self, file: Arg<'a>, run: &Run<'_, 'a>) {
+        for suffix in run.call.values(Role::Suffix).filter(|suffix| !suffix.text.raw().is_empty()) {
+            // sed and perl put the file's name in place of a `*`.
+            let is_plain = suffix.text.is_known() && !suffix.text.raw().contains(['*', '/']);
+            let backup = if is_plain { self.concat(&[file.text.raw(), suffix.text.raw()]) } else { Hole::Unknown.text() };
+            self.touch(Access::Place, run.world.cwd, Arg::new(backup, suffix.span), None);
+        }
+    }
+
+    #[inline(never)]
+    fn apply_to_non_path(&mut self, role: Role, word: Arg<'a>, folder: Text<'a>, run: &mut Run<'_, 'a>) {
+        match role {
+            Role::Argument => self.mention(folder, word),
+            Role::Network => self.connect(Kind::Fetch, word),
+            Role::Send => self.connect(Kind::Send, word),
+            Role::Download => self.download(word, folder),
+            Role::Data => self.send_data(word, run),
+            Role::Package => self.note(Kind::AddDependency, word.text, word.span),
+            Role::Shell => self.run_joined(&[word], run),
+            Role::Script | Role::Code | Role::Sed | Role::Awk | Role::Jq | Role::Perl => self.run_language(role, word, folder, run),
+            Role::Assignment => self.export(word, &mut run.world),
+            Role::Variable => self.print_variable(word, &run.world),
+            Role::Revision => self.revision(word, run),
+            Role::Refspec => self.refspec(word),
+            Role::Setting => self.git_setting(word, run),
+            Role::Chdir if run.call.operands.contains(&word) => run.world.cwd = paths::join(self.arena, folder, word.text),
+            role => act(role).into_iter().for_each(|kind| self.mark(kind, run.call.span.to(word.span))),
+        }
+    }
+
+    /// Deals with the program's streams.
+    #[inline(never)]
+    fn conclude(&mut self, run: &mut Run<'_, 'a>, world: &mut World<'a>) {
+        if run.call.has(Modifier::Interpreter) && !run.has_program && !run.call.has(Modifier::Instead) {
+            self.interpret_stdin(run);
+        }
+        let is_online = self.trace_downloads(run);
+        if self.capturing {
+            let output = if is_online { Stream::Text(Hole::Download.text()) } else { self.output(run) };
+            world.print(self.arena, output);
+        }
+        // It may have taken any part of the input that later commands share.
+        if self.stdin != Stream::Empty {
+            let takes_bytes = run.reads_stdin || run.call.name == "dd" || run.input.raw().starts_with("/dev/");
+            self.stdin = if takes_bytes { Stream::Text(self.stdin.blurred()) } else { self.stdin.some_lines() };
+        }
+    }
+}

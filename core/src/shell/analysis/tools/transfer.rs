@@ -1,0 +1,113 @@
+//! Copying, moving and linking, where the path that is written depends on both source and target.
+
+use super::{Run, network::is_remote};
+use crate::{
+    Entry,
+    fact::{Access, Kind, Sweep, Unknown},
+    paths,
+    programs::{Modifier, Role},
+    shell::analysis::Analysis,
+    text::{Arg, Hole, Text},
+};
+
+impl<'a> Analysis<'a> {
+    #[inline(never)]
+    pub(super) fn transfer(&mut self, role: Role, sources: &[Arg<'a>], position: usize, run: &mut Run<'_, 'a>) {
+        let call = run.call;
+        let into = call.values(Role::Into).last();
+        let last = call.operands.get(position + sources.len()).copied();
+        let Some(first) = sources.first() else { return };
+        // With one operand, `ln` links into the working folder; a glob may hold both source and target.
+        let alone = if first.many { *first } else { first.with(".") };
+        let target = into.or(last).unwrap_or(alone);
+        let is_remote = |word: &Arg<'a>| call.has(Modifier::RemotePaths) && is_remote(word.text);
+        let is_tree = role == Role::Move || call.has(Modifier::Recursive);
+        let extra = Some(&target).filter(|target| target.many && into.is_none() && last.is_some());
+        for source in sources.iter().chain(extra) {
+            let from = if is_remote(source) {
+                self.connect(Kind::Fetch, *source);
+                None
+            } else {
+                Some(self.take_source(role, *source, is_tree, run))
+            };
+            if is_remote(&target) {
+                self.connect(Kind::Send, target);
+                continue;
+            }
+            let folder = paths::join(self.arena, run.base, target.text);
+            let raw = source.text.raw().rsplit(':').next().filter(|_| from.is_none()).unwrap_or(source.text.raw());
+            let name = if source.text.is_opaque() { Hole::Unknown.raw() } else { paths::name(raw) };
+            let is_content = matches!(name, "." | ".." | "") || (call.has(Modifier::Merges) && raw.ends_with('/'));
+            let is_folder = into.is_some() || sources.len() > 1 || self.is_surely_folder(folder, run);
+            let is_renamed = is_content || call.has(Modifier::NoTargetFolder) || !is_folder;
+            let inside = self.concat(&[folder.raw(), "/", name]);
+            let goes_inside = !matches!(name, "." | ".." | "") && !call.has(Modifier::NoTargetFolder) && self.may_be_folder(folder, run);
+            for (to, _) in [(folder, is_renamed), (inside, goes_inside)].into_iter().filter(|(_, applies)| *applies) {
+                self.arrive(role, *source, from, Arg { text: to, ..target }, is_tree, run);
+            }
+        }
+    }
+
+    fn take_source(&mut self, role: Role, source: Arg<'a>, is_tree: bool, run: &Run<'_, 'a>) -> Text<'a> {
+        let sweep = is_tree.then_some(run.sweep);
+        match role {
+            Role::Link if run.call.has(Modifier::Symbolic) => return source.text,
+            // A hard link is a second name through which the file can be changed, and no later check could tell.
+            Role::Link => _ = self.touch(Access::Write, run.base, source, sweep),
+            Role::Move => _ = self.touch(Access::MoveAway, run.base, source, sweep),
+            _ => {}
+        }
+        self.touch(Access::Read, run.base, source, sweep)
+    }
+
+    fn arrive(&mut self, role: Role, source: Arg<'a>, from: Option<Text<'a>>, to: Arg<'a>, is_tree: bool, run: &Run<'_, 'a>) {
+        let is_symbolic = role == Role::Link && run.call.has(Modifier::Symbolic);
+        let is_file = from.is_some_and(|from| self.entry_now(from, run) == Some(Entry::File));
+        let sweep = (is_symbolic || (is_tree && !is_file)).then_some(Sweep::EVERYTHING);
+        // `cp` writes through a link that is in the way; `mv` and `ln` replace it.
+        if role == Role::Copy {
+            self.touch(Access::Write, run.base, to, None);
+        }
+        if role != Role::Copy || sweep.is_some() {
+            self.touch(Access::Place, run.base, to, sweep);
+        }
+        if run.call.has(Modifier::Prunes) {
+            self.touch(Access::Delete, run.base, to, Some(Sweep::EVERYTHING));
+        }
+        self.back_up(to, run);
+        let Some(from) = from.filter(|_| !to.text.is_opaque()) else { return };
+        if is_symbolic {
+            // Unknown code and later commands could use a link that we did not see being made.
+            let folder = Text::new(paths::parent(paths::normalise(self.arena, to.text.raw())));
+            self.mention(folder, source);
+            if from.is_opaque() || (to.text.is_pattern() && !source.many) {
+                self.unknown(Unknown::Value, source.span);
+            }
+            return self.view.add_link(to.text.raw(), from);
+        }
+        if let Some(content) = self.recall(from) {
+            self.remember(to.text, content);
+        }
+        if (is_tree || run.call.name == "cp") && !from.is_opaque() {
+            self.view.add_arrival(from.raw(), to.text.raw(), role == Role::Move);
+        }
+    }
+
+    /// What is at the path, if we can see it and nothing earlier in the command may have changed that.
+    fn entry_now(&self, path: Text<'a>, run: &Run<'_, 'a>) -> Option<Entry> {
+        let files = self.view.files.filter(|_| path.is_known() && self.loops == 0)?;
+        let [resolved] = *self.view.resolve(path.raw(), true)? else { return None };
+        self.first_removal.is_none_or(|removal| removal >= run.first_fact).then(|| files.entry(resolved))
+    }
+
+    fn is_surely_folder(&self, path: Text<'a>, run: &Run<'_, 'a>) -> bool {
+        let normal = paths::normalise(self.arena, path.raw());
+        let roots = [self.context.workspace, self.context.home, run.world.cwd.raw(), "/tmp"];
+        let is_root = !path.is_opaque() && roots.iter().any(|root| paths::below(normal, root).is_some());
+        is_root || matches!(paths::name(path.raw()), "." | "..") || self.fresh_folders.contains(normal) || self.entry_now(path, run) == Some(Entry::Folder)
+    }
+
+    fn may_be_folder(&self, path: Text<'a>, run: &Run<'_, 'a>) -> bool {
+        path.raw() != "/dev/null" && self.entry_now(path, run) != Some(Entry::File)
+    }
+}
