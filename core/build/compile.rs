@@ -24,8 +24,16 @@ pub struct Entry {
 }
 
 fn words<'de, D: serde::Deserializer<'de>>(d: D) -> Result<Vec<String>, D::Error> {
-    #[derive(Deserialize)] #[serde(untagged)] enum W { A(String), B(Vec<String>) }
-    Ok(match W::deserialize(d)? { W::A(s) => s.split_whitespace().map(String::from).collect(), W::B(v) => v })
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum W {
+        A(String),
+        B(Vec<String>),
+    }
+    Ok(match W::deserialize(d)? {
+        W::A(s) => s.split_whitespace().map(String::from).collect(),
+        W::B(v) => v,
+    })
 }
 
 type Entries = BTreeMap<String, Entry>;

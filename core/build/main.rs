@@ -5,7 +5,13 @@ mod compile;
 #[allow(dead_code, reason = "the library uses the rest")]
 mod model;
 
-use std::{collections::BTreeMap, env, error::Error, fs, path::{Path, PathBuf}};
+use std::{
+    collections::BTreeMap,
+    env,
+    error::Error,
+    fs,
+    path::{Path, PathBuf},
+};
 
 use sha2::{Digest, Sha256};
 

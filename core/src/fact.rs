@@ -14,7 +14,9 @@ pub struct Fact<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind<'a> {
     File(Access, Option<&'a Sweep<'a>>),
-    Repository { changes: bool },
+    Repository {
+        changes: bool,
+    },
     /// Git runs these hooks, if the repository has them.
     Hooks(&'static str),
     /// Stores a git setting that runs code.
@@ -32,7 +34,11 @@ pub enum Kind<'a> {
     PrintVariable,
     PrintCredential,
     /// `risky` if the program can lose work.
-    Unknown { what: Unknown, risky: bool },
+    Unknown {
+        what: Unknown,
+        risky: bool,
+    },
+    Sql(crate::sql::Effect),
     Limit(Limit),
     Invalid,
 }
@@ -78,8 +84,14 @@ pub struct Sweep<'a> {
 }
 
 impl Sweep<'_> {
-    pub const EVERYTHING: &'static Sweep<'static> =
-        &Sweep { only: &[], skip: &[], skips_hidden: false, skips_ignored: false, follows_links: false, names_only: false };
+    pub const EVERYTHING: &'static Sweep<'static> = &Sweep {
+        only: &[],
+        skip: &[],
+        skips_hidden: false,
+        skips_ignored: false,
+        follows_links: false,
+        names_only: false,
+    };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -22,6 +22,7 @@ mod programs;
 mod rules;
 mod scripts;
 mod shell;
+mod sql;
 mod text;
 
 pub use action::{Action, Command, Context, Trust, UnknownTrust};

@@ -31,10 +31,12 @@ impl Policy {
     pub fn check(&self, action: &Action<'_>, context: &Context<'_>) -> Decision {
         let arena = Bump::with_capacity(4000);
         let Some(context) = normalised(&arena, context) else {
-            return self.refuse_input("the workspace and the home folder must be absolute paths, and every folder plain text");
+            return self
+                .refuse_input("the workspace and the home folder must be absolute paths, and every folder plain text");
         };
         let source: &str = match action {
             Action::Shell { command: Command::Line(text) }
+            | Action::Sql { query: text, .. }
             | Action::Read { path: text }
             | Action::Write { path: text, .. }
             | Action::Fetch { url: text } => text,
@@ -42,12 +44,15 @@ impl Policy {
         };
         let mut analysis = Analysis::new(&arena, &context, source);
         match action {
-            _ if source.len() > INPUT_BYTES => analysis.note(Kind::Limit(Limit::Size), Text::default(), Span::default()),
+            _ if source.len() > INPUT_BYTES => {
+                analysis.note(Kind::Limit(Limit::Size), Text::default(), Span::default())
+            }
             _ if !is_plain_text(source) => {
                 analysis.note(Kind::Invalid, Text::new("it holds a NUL or a Unicode noncharacter"), Span::default());
             }
             Action::Shell { command: Command::Line(_) } => analysis.command_line(),
             Action::Shell { command: Command::Argv(words) } => analysis.argument_list(words),
+            Action::Sql { dialect, .. } => analysis.sql_action(dialect.as_deref()),
             Action::Read { .. } => analysis.file_action(Access::Read),
             Action::Write { .. } => analysis.file_action(Access::Write),
             Action::Fetch { .. } => analysis.fetch_action(),
@@ -72,7 +77,8 @@ fn is_plain_text(text: &str) -> bool {
 }
 
 fn normalised<'a>(arena: &'a Bump, context: &Context<'a>) -> Option<Context<'a>> {
-    let absolute = |path: &'a str| (path.starts_with('/') && is_plain_text(path)).then(|| paths::normalise(arena, path));
+    let absolute =
+        |path: &'a str| (path.starts_with('/') && is_plain_text(path)).then(|| paths::normalise(arena, path));
     context.cwd.is_none_or(is_plain_text).then_some(())?;
     let (workspace, home) = (absolute(context.workspace)?, absolute(context.home)?);
     // A TMPDIR that holds the home folder must not make all of it writable.

@@ -43,8 +43,20 @@ pub enum Hole {
 
 impl Hole {
     const ALL: [Self; 15] = [
-        Self::Star, Self::Character, Self::Class, Self::AnyName, Self::Tree, Self::UnignoredTree, Self::VisibleTree,
-        Self::Name, Self::Number, Self::Fresh, Self::Listing, Self::Inherited, Self::Unknown, Self::Download,
+        Self::Star,
+        Self::Character,
+        Self::Class,
+        Self::AnyName,
+        Self::Tree,
+        Self::UnignoredTree,
+        Self::VisibleTree,
+        Self::Name,
+        Self::Number,
+        Self::Fresh,
+        Self::Listing,
+        Self::Inherited,
+        Self::Unknown,
+        Self::Download,
         Self::Credential,
     ];
     const SYMBOLS: &str = "\u{fdd0}\u{fdd1}\u{fdd2}\u{fdd3}\u{fdd4}\u{fdd5}\u{fdd6}\u{fdd7}\u{fdd8}\u{fdd9}\u{fdda}\u{fddb}\u{fddc}\u{fddd}\u{fdde}";

@@ -25,7 +25,10 @@ fn holds(key: &str, command: &str) -> Result<(), Decision> {
     let decision = check(command, trust);
     let is_right = match want {
         "allow" => decision.is_allowed() && (trust == Trust::Standard || !check(command, Trust::Standard).is_allowed()),
-        rule => decision.findings.iter().any(|found| found.rule == rule && found.verdict == decision.verdict.max(Verdict::Ask)),
+        rule => decision
+            .findings
+            .iter()
+            .any(|found| found.rule == rule && found.verdict == decision.verdict.max(Verdict::Ask)),
     };
     if is_right { Ok(()) } else { Err(decision) }
 }
@@ -46,7 +49,8 @@ fn every_entry_has_examples_that_hold() {
         for (key, commands) in &entry.examples {
             for command in commands {
                 if let Err(decision) = holds(key, command) {
-                    let found: Vec<_> = decision.findings.iter().map(|found| format!("{}: {}", found.rule, found.message)).collect();
+                    let found: Vec<_> =
+                        decision.findings.iter().map(|found| format!("{}: {}", found.rule, found.message)).collect();
                     faults.push(format!("[{name}] {command:?}: want {key}, got {} {found:?}", decision.verdict));
                 }
             }

@@ -35,7 +35,8 @@ impl<'a> Judge<'_, 'a> {
         let is_everything = paths::components(rest).all(takes_all);
         let covers = |folder: &str| {
             let matched = |matcher: glob::Matcher<'_>| matcher.accepts(matcher.after(matcher.start(), folder));
-            (is_everything && below(root, folder).is_some()) || (recursive && glob::Matcher::new(path).is_some_and(matched))
+            (is_everything && below(root, folder).is_some())
+                || (recursive && glob::Matcher::new(path).is_some_and(matched))
         };
         let rule = if is_deep && covers(self.context.home) {
             Rule::Wipe

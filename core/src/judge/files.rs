@@ -79,7 +79,9 @@ impl<'a> Judge<'_, 'a> {
                 let in_project = match place {
                     Place::Temporary(_) => None,
                     // Removing build output runs nothing later, whatever it holds.
-                    Place::Workspace(rest) if access == Access::Delete && super::deletion::is_in_build_folder(rest) => None,
+                    Place::Workspace(rest) if access == Access::Delete && super::deletion::is_in_build_folder(rest) => {
+                        None
+                    }
                     Place::Workspace(rest) => Some(rest),
                     _ => Some(path),
                 };
@@ -93,7 +95,9 @@ impl<'a> Judge<'_, 'a> {
     fn by_name(&mut self, access: Access, path: &str, place: Place<'_>) -> bool {
         let Some(rule) = self.guard_of(access, path, place) else { return false };
         // A wildcard may match the example file alone.
-        let is_guess = rule == Rule::SecretRead && Text::new(paths::name(path)).is_pattern() && !Named::new(paths::parent(path), self.context.home).is_secret();
+        let is_guess = rule == Rule::SecretRead
+            && Text::new(paths::name(path)).is_pattern()
+            && !Named::new(paths::parent(path), self.context.home).is_secret();
         self.object(if is_guess { Rule::SecretSweep } else { rule }, path);
         !is_guess && rule.wording().verdict == crate::Verdict::Deny
     }
@@ -121,6 +125,12 @@ fn is_traceable(path: Text<'_>) -> bool {
         return true;
     }
     let rest = paths::split_root(path.raw()).1;
-    let may_climb = |name: &str| name.starts_with('.') && !name.contains(Hole::AnyName.raw()) && paths::glob::matches_name(name, "..");
-    !path.is_opaque() && !paths::components(rest).rev().enumerate().any(|(index, name)| name == ".." || (index > 0 && may_climb(name)))
+    let may_climb = |name: &str| {
+        name.starts_with('.') && !name.contains(Hole::AnyName.raw()) && paths::glob::matches_name(name, "..")
+    };
+    !path.is_opaque()
+        && !paths::components(rest)
+            .rev()
+            .enumerate()
+            .any(|(index, name)| name == ".." || (index > 0 && may_climb(name)))
 }

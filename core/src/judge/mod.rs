@@ -8,6 +8,7 @@ mod places;
 mod repository;
 #[rustfmt::skip]
 mod sensitive;
+mod sql;
 
 use alloc::{borrow::Cow, format, string::String, vec::Vec};
 
@@ -39,7 +40,13 @@ pub struct Judge<'j, 'a> {
 }
 
 impl<'j, 'a> Judge<'j, 'a> {
-    pub fn decide(arena: &'a Bump, context: &'j Context<'a>, view: &'j View<'a>, source: &'a str, facts: &[Fact<'a>]) -> Decision {
+    pub fn decide(
+        arena: &'a Bump,
+        context: &'j Context<'a>,
+        view: &'j View<'a>,
+        source: &'a str,
+        facts: &[Fact<'a>],
+    ) -> Decision {
         let mut judge = Self { arena, context, view, source, span: Span::default(), link_depth: 0, decision: blank() };
         for fact in facts {
             judge.span = fact.span;
@@ -50,7 +57,9 @@ impl<'j, 'a> Judge<'j, 'a> {
         }
         let mut decision = judge.decision;
         if decision.findings.len() > 1 {
-            decision.findings.sort_by(|a, b| (b.verdict, a.span, &a.rule, &a.message).cmp(&(a.verdict, b.span, &b.rule, &b.message)));
+            decision.findings.sort_by(|a, b| {
+                (b.verdict, a.span, &a.rule, &a.message).cmp(&(a.verdict, b.span, &b.rule, &b.message))
+            });
             decision.findings.dedup();
         }
         if decision.effects.len() > 1 {
@@ -65,6 +74,7 @@ impl<'j, 'a> Judge<'j, 'a> {
             Kind::File(access, sweep) => return self.file(access, fact.subject, sweep),
             Kind::Repository { changes } => return self.repository(fact.subject, changes),
             Kind::Hooks(names) => return self.hooks(fact.subject, names),
+            Kind::Sql(effect) => return self.sql(effect, fact.subject),
             Kind::Limit(limit) => return self.object(Rule::LimitExceeded, &describe(limit)),
             Kind::Invalid => return self.object(Rule::InvalidInput, fact.subject.raw()),
             Kind::GitSetting => (EffectKind::Write, Rule::ProtectedGit),
@@ -113,7 +123,8 @@ impl<'j, 'a> Judge<'j, 'a> {
 
     fn find(&mut self, rule: Rule, subject: &str, waivable: bool) {
         let mut finding = finding(rule, subject, self.span);
-        let waiver = if waivable && self.context.trust != Trust::Untrusted { rule.wording().waiver } else { Waiver::None };
+        let waiver =
+            if waivable && self.context.trust != Trust::Untrusted { rule.wording().waiver } else { Waiver::None };
         if waiver == Waiver::SandboxOrTrust && self.context.trust == Trust::Trusted {
             finding.verdict = Verdict::Allow;
         } else if waiver != Waiver::None && self.context.sandboxed {
@@ -126,7 +137,13 @@ impl<'j, 'a> Judge<'j, 'a> {
 }
 
 fn blank() -> Decision {
-    Decision { verdict: Verdict::Allow, needs_sandbox: false, policy: DIGEST, findings: Vec::new(), effects: Vec::new() }
+    Decision {
+        verdict: Verdict::Allow,
+        needs_sandbox: false,
+        policy: DIGEST,
+        findings: Vec::new(),
+        effects: Vec::new(),
+    }
 }
 
 /// The decision for an action that could not be judged at all.
@@ -156,7 +173,13 @@ fn finding(rule: Rule, subject: &str, span: Span) -> Finding {
     }
     message.push_str(if quote.len() < subject.len() { "…" } else { "" });
     message.push_str(wording.after);
-    Finding { rule: Cow::Borrowed(wording.id), verdict: wording.verdict, span, message, hint: Cow::Borrowed(wording.hint) }
+    Finding {
+        rule: Cow::Borrowed(wording.id),
+        verdict: wording.verdict,
+        span,
+        message,
+        hint: Cow::Borrowed(wording.hint),
+    }
 }
 
 fn describe(limit: Limit) -> String {
@@ -164,7 +187,9 @@ fn describe(limit: Limit) -> String {
         Limit::Size => format!("{} MiB", limits::INPUT_BYTES >> 20),
         Limit::Depth => format!("nesting depth {}", limits::DEPTH),
         Limit::Braces => format!("{} words from one brace expansion", limits::BRACE_WORDS),
-        Limit::Work => format!("{} words, or {} extra steps in loops and expansions", limits::SYNTAX_NODES, limits::EXTRA_STEPS),
+        Limit::Work => {
+            format!("{} words, or {} extra steps in loops and expansions", limits::SYNTAX_NODES, limits::EXTRA_STEPS)
+        }
     }
 }
 

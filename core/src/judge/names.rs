@@ -15,7 +15,9 @@ pub fn is_named(listed: &str, name: &str) -> bool {
     if listed.first() != Some(&b'*') && listed.first().copied() != name.first().map(u8::to_ascii_lowercase) {
         return false;
     }
-    let Some((head, [_, tail @ ..])) = listed.iter().position(|byte| *byte == b'*').and_then(|at| listed.split_at_checked(at)) else {
+    let Some((head, [_, tail @ ..])) =
+        listed.iter().position(|byte| *byte == b'*').and_then(|at| listed.split_at_checked(at))
+    else {
         return listed.eq_ignore_ascii_case(name);
     };
     name.split_at_checked(head.len()).is_some_and(|(start, rest)| {
@@ -29,7 +31,10 @@ pub fn is_among(listed: &[&str], name: &str) -> bool {
 }
 
 fn first_component(path: &str) -> (&str, &str) {
-    path.bytes().position(|byte| byte == b'/').and_then(|at| Some((path.get(..at)?, path.get(at + 1..)?))).unwrap_or((path, ""))
+    path.bytes()
+        .position(|byte| byte == b'/')
+        .and_then(|at| Some((path.get(..at)?, path.get(at + 1..)?)))
+        .unwrap_or((path, ""))
 }
 
 /// If the relative `path` starts with the listed name, what follows it.
@@ -60,7 +65,11 @@ fn at_start(table: Table, path: &str) -> Option<Rule> {
 fn tails(path: &str) -> impl Iterator<Item = &str> {
     let mut rest = path.trim_start_matches('/');
     core::iter::from_fn(move || {
-        while let Some(after) = tables::HOST_SCRATCH.iter().take_while(|_| rest.starts_with('.')).find_map(|scratch| strip_listed(scratch, rest)) {
+        while let Some(after) = tables::HOST_SCRATCH
+            .iter()
+            .take_while(|_| rest.starts_with('.'))
+            .find_map(|scratch| strip_listed(scratch, rest))
+        {
             rest = after;
         }
         let tail = Some(rest).filter(|tail| !tail.is_empty());
@@ -75,7 +84,9 @@ fn folded(path: &str) -> Cow<'_, str> {
         return Cow::Borrowed(path);
     }
     let visible = |c: &char| !matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
-    Cow::Owned(path.chars().filter(visible).flat_map(char::to_lowercase).flat_map(char::to_uppercase).collect::<String>())
+    Cow::Owned(
+        path.chars().filter(visible).flat_map(char::to_lowercase).flat_map(char::to_uppercase).collect::<String>(),
+    )
 }
 
 /// A normal path, ready to be looked up.
@@ -113,7 +124,8 @@ impl<'p> Named<'p> {
 
     pub fn is_secret(&self) -> bool {
         let is_placeholder = |name: &str| {
-            name.split(['.', '-', '_']).skip(2).any(|part| is_among(tables::PLACEHOLDER_MARKS, part)) && is_named(".env.*", name)
+            name.split(['.', '-', '_']).skip(2).any(|part| is_among(tables::PLACEHOLDER_MARKS, part))
+                && is_named(".env.*", name)
         };
         let mut candidates = tails(&self.path).filter(|tail| tail.starts_with(['.', 'i', 'I']));
         candidates.any(|tail| at_start(tables::SECRETS, tail).is_some() && !is_placeholder(tail))
@@ -134,7 +146,8 @@ pub fn review(path: &str) -> Option<Rule> {
 /// Whether a pattern for one component singles `name` out, rather than taking in everything or a whole file type.
 fn points_at(pattern: &str, name: &str) -> bool {
     let literal = pattern.trim_start_matches(|c| matches!(Hole::of(c), Some(hole) if hole != Hole::Class));
-    let is_type = literal.len() < pattern.len() && literal.strip_prefix('.').is_some_and(|extension| !extension.contains('.'));
+    let is_type =
+        literal.len() < pattern.len() && literal.strip_prefix('.').is_some_and(|extension| !extension.contains('.'));
     !literal.is_empty() && (!is_type || literal == name || matches!(literal, ".lock" | ".local"))
 }
 
@@ -147,11 +160,15 @@ pub fn pointed_at(table: Table, pattern: &str) -> Option<(Rule, &'static str)> {
         for want in paths::components(listed) {
             let Some(have) = rest.next() else { return false };
             if glob::tree(have).is_some() {
-                return pointed && (listed.ends_with('/') || rest.next().is_none_or(|last| glob::matches_name(last, paths::name(listed))));
+                return pointed
+                    && (listed.ends_with('/')
+                        || rest.next().is_none_or(|last| glob::matches_name(last, paths::name(listed))));
             }
             let is_pattern = Text::new(have).is_pattern();
             let samples = ["", "local", "production"].iter().take(if want.contains('*') { 3 } else { 1 });
-            let mut samples = samples.map(|filler| if want.contains('*') { Cow::Owned(want.replace('*', filler)) } else { Cow::Borrowed(want) });
+            let mut samples = samples.map(|filler| {
+                if want.contains('*') { Cow::Owned(want.replace('*', filler)) } else { Cow::Borrowed(want) }
+            });
             match samples.find(|sample| is_pattern && glob::matches_name(have, sample)) {
                 Some(sample) => pointed |= points_at(have, &sample),
                 None if is_named(want, have) => pointed = true,

@@ -41,7 +41,8 @@ impl Reach<'_> {
 
     fn includes(&self, path: &str) -> bool {
         below(self.root, path).is_some_and(|rest| {
-            self.matcher.accepts(self.matcher.after(self.matcher.start(), rest)) && !paths::components(rest).any(|name| self.skips(name))
+            self.matcher.accepts(self.matcher.after(self.matcher.start(), rest))
+                && !paths::components(rest).any(|name| self.skips(name))
         })
     }
 
@@ -64,7 +65,11 @@ impl<'a> Judge<'_, 'a> {
             return;
         }
         let Some(sweep) = sweep.filter(|sweep| !sweep.names_only) else { return };
-        if self.view.files.is_some_and(|files| !is_pattern && access != Access::Place && files.entry(path) == Entry::File) {
+        if self
+            .view
+            .files
+            .is_some_and(|files| !is_pattern && access != Access::Place && files.entry(path) == Entry::File)
+        {
             return;
         }
         let (tree, any) = match (sweep.skips_hidden, sweep.skips_ignored) {
@@ -84,7 +89,8 @@ impl<'a> Judge<'_, 'a> {
     /// Returns whether the pattern could be judged. `onward` applies below each match that a link diverts.
     fn reach(&mut self, access: Access, pattern: &'a str, sweep: &'a Sweep<'a>, onward: Option<&'a Sweep<'a>>) -> bool {
         let (root, rest) = paths::split_root(pattern);
-        let is_plain_search = !access.changes() && access != Access::Mention && self.view.is_blank() && !is_pointed(rest);
+        let is_plain_search =
+            !access.changes() && access != Access::Mention && self.view.is_blank() && !is_pointed(rest);
         if is_plain_search && self.is_clear_of_fixed_secrets(root) {
             return true;
         }
@@ -113,7 +119,9 @@ impl<'a> Judge<'_, 'a> {
 
     fn is_clear_of_fixed_secrets(&self, root: &str) -> bool {
         let in_home = below(self.context.home, root).is_some_and(|rest| rest.starts_with("/.") || rest == "/Library");
-        !in_home && below(root, self.context.home).is_none() && matches!(place(root, self.context), Place::Workspace(_) | Place::Temporary(_))
+        !in_home
+            && below(root, self.context.home).is_none()
+            && matches!(place(root, self.context), Place::Workspace(_) | Place::Temporary(_))
     }
 
     /// Judges where the pattern leads if it passes through, or ends at, the link.
@@ -121,15 +129,19 @@ impl<'a> Judge<'_, 'a> {
         let Some(relative) = below(reach.root, link).filter(|_| self.view.spend(16)) else { return };
         let state = reach.matcher.after(reach.matcher.start(), relative);
         let passes = !reach.has_tree || reach.sweep.follows_links;
-        let ends = reach.matcher.accepts(state) && (passes || core::ptr::eq(reach.sweep, Sweep::EVERYTHING) || onward.is_some());
+        let ends = reach.matcher.accepts(state)
+            && (passes || core::ptr::eq(reach.sweep, Sweep::EVERYTHING) || onward.is_some());
         let ends = ends && matches!(reach.access, Access::Read | Access::Write | Access::Mention);
         let tails = reach.matcher.remainders(state).filter(|_| passes).map(|tail| ["/", &tail].concat());
         for tail in tails.chain(ends.then(Default::default)).collect::<Vec<_>>() {
             let path = Text::concat(self.arena, &[link, &tail]);
-            let Some(resolved) = self.view.resolve(path.raw(), true).filter(|_| self.link_depth < 8) else { return self.cannot_tell() };
+            let Some(resolved) = self.view.resolve(path.raw(), true).filter(|_| self.link_depth < 8) else {
+                return self.cannot_tell();
+            };
             for target in resolved {
                 // A link back into the same tree reaches nothing new.
-                if target != path.raw() && !(reach.has_tree && !tail.is_empty() && below(reach.root, target).is_some()) {
+                if target != path.raw() && !(reach.has_tree && !tail.is_empty() && below(reach.root, target).is_some())
+                {
                     self.link_depth += 1;
                     self.reached(reach.access, target, onward);
                     self.link_depth -= 1;
@@ -141,10 +153,12 @@ impl<'a> Judge<'_, 'a> {
     /// Looks at the files that are there. Returns whether it saw them all.
     fn look(&mut self, reach: &Reach<'a>, onward: Option<&'a Sweep<'a>>) -> bool {
         let Some(files) = self.view.files else { return false };
-        let skips_ignored = reach.pattern.contains(Hole::UnignoredTree.raw()) || (reach.sweep.skips_ignored && reach.sweep.only.is_empty());
+        let skips_ignored = reach.pattern.contains(Hole::UnignoredTree.raw())
+            || (reach.sweep.skips_ignored && reach.sweep.only.is_empty());
         let deletes_build_output = reach.access == Access::Delete
             && matches!(place(reach.root, self.context), Place::Workspace(rest) if is_in_build_folder(rest));
-        let is_scratch = matches!(place(reach.root, self.context), Place::Temporary(_)) && reach.access == Access::Delete;
+        let is_scratch =
+            matches!(place(reach.root, self.context), Place::Temporary(_)) && reach.access == Access::Delete;
         if reach.has_tree && (deletes_build_output || is_scratch || reach.access == Access::Mention) {
             return true;
         }
@@ -159,7 +173,11 @@ impl<'a> Judge<'_, 'a> {
                 self.through_link(reach, path, onward);
             }
             let is_content = entry != Entry::Folder || reach.access.changes();
-            let may_be_listed = reach.access.changes() || path.contains("/.") || name.starts_with("id_") || !path.is_ascii() || !self.is_clear_of_fixed_secrets(reach.root);
+            let may_be_listed = reach.access.changes()
+                || path.contains("/.")
+                || name.starts_with("id_")
+                || !path.is_ascii()
+                || !self.is_clear_of_fixed_secrets(reach.root);
             if reach.matcher.accepts(state) && is_content && may_be_listed {
                 let rule = self.guard_of(reach.access, path, place(path, self.context));
                 if let Some(rule) = rule.filter(|_| !(skips_ignored && files.is_ignored(path))) {
@@ -168,7 +186,10 @@ impl<'a> Judge<'_, 'a> {
                     found = true;
                 }
             }
-            let is_bulk = reach.has_tree && (is_among(tables::BUILD_FOLDERS, name) || is_among(DEPENDENCY_FOLDERS, name) || (name == "objects" && path.ends_with("/.git/objects")));
+            let is_bulk = reach.has_tree
+                && (is_among(tables::BUILD_FOLDERS, name)
+                    || is_among(DEPENDENCY_FOLDERS, name)
+                    || (name == "objects" && path.ends_with("/.git/objects")));
             let is_git = name == ".git" && reach.has_tree && !reach.access.changes();
             if entry == Entry::Folder && !is_bulk && !is_git { Visit::Descend } else { Visit::Skip }
         })
@@ -182,9 +203,19 @@ impl<'a> Judge<'_, 'a> {
             _ => (reach.pattern, true),
         };
         let changes = reach.access.changes();
-        let tables = [(tables::PROTECTED, changes), (tables::SECRETS, true), (tables::REVIEWED, changes && is_reviewed)];
+        if !is_reviewed
+            && reach.access == Access::Delete
+            && reach.has_tree
+            && !is_pointed(paths::split_root(reach.pattern).1)
+        {
+            return;
+        }
+        let tables =
+            [(tables::PROTECTED, changes), (tables::SECRETS, true), (tables::REVIEWED, changes && is_reviewed)];
         for (table, _) in tables.into_iter().filter(|(_, applies)| *applies) {
-            if let Some((rule, name)) = names::pointed_at(table, relative).filter(|(_, name)| !reach.skips(paths::name(name))) {
+            if let Some((rule, name)) =
+                names::pointed_at(table, relative).filter(|(_, name)| !reach.skips(paths::name(name)))
+            {
                 let is_certain = rule != Rule::SecretRead && !reach.has_tree;
                 return self.object(if is_certain { rule } else { reach.suspicion() }, name);
             }
@@ -194,18 +225,29 @@ impl<'a> Judge<'_, 'a> {
     /// Objects if the pattern takes in a sensitive file whose place is known without looking.
     fn suspect_fixed_places(&mut self, reach: &Reach<'a>, seen_whole: bool) {
         let listed = |table: tables::Table| table.iter().flat_map(|(_, names)| names.iter().copied());
-        let in_home = listed(tables::SECRETS).filter(|name| name.contains('/') || *name == ".netrc").chain(listed(tables::SECRETS_IN_HOME));
+        let in_home = listed(tables::SECRETS)
+            .filter(|name| name.contains('/') || *name == ".netrc")
+            .chain(listed(tables::SECRETS_IN_HOME));
         let usual = tables::USUAL_AT_ROOT.iter().copied().filter(|_| reach.access.changes());
-        let anchors: [(&str, &mut dyn Iterator<Item = &str>); 3] =
-            [(self.context.workspace, &mut { usual }), (self.context.home, &mut { in_home }), ("", &mut listed(tables::SECRETS_ON_SYSTEM))];
+        let anchors: [(&str, &mut dyn Iterator<Item = &str>); 3] = [
+            (self.context.workspace, &mut { usual }),
+            (self.context.home, &mut { in_home }),
+            ("", &mut listed(tables::SECRETS_ON_SYSTEM)),
+        ];
         // A look goes by names, so it passes over /proc and what it may not list.
         for (anchor, names) in anchors.into_iter().filter(|(anchor, _)| !seen_whole || anchor.is_empty()) {
             let inside = below(anchor, reach.root).map(|rest| rest.trim_start_matches('/'));
             if inside.is_none() && below(reach.root, anchor).is_none() {
                 continue;
             }
-            for name in names.filter(|name| inside.is_none_or(|inside| name.starts_with(inside) || inside.starts_with("proc/"))) {
-                let name = if name.contains('*') { Cow::Owned(name.replace('*', reach.root.strip_prefix("/proc/").unwrap_or("1"))) } else { Cow::Borrowed(name) };
+            for name in
+                names.filter(|name| inside.is_none_or(|inside| name.starts_with(inside) || inside.starts_with("proc/")))
+            {
+                let name = if name.contains('*') {
+                    Cow::Owned(name.replace('*', reach.root.strip_prefix("/proc/").unwrap_or("1")))
+                } else {
+                    Cow::Borrowed(name)
+                };
                 let path = [anchor, "/", &name, if name.ends_with('/') { "key" } else { "" }].concat();
                 if reach.includes(&path) {
                     return self.object(reach.suspicion(), [anchor, "/", &name].concat().as_str());
@@ -219,7 +261,10 @@ impl<'a> Judge<'_, 'a> {
 fn is_pointed(pattern: &str) -> bool {
     paths::components(pattern).any(|name| {
         let literal = name.trim_start_matches(|c| matches!(Hole::of(c), Some(hole) if hole != Hole::Class));
-        let is_type = literal.len() < name.len() && literal.strip_prefix('.').is_some_and(|extension| extension.len() < 3 && extension.bytes().all(|b| b.is_ascii_alphabetic()));
+        let is_type = literal.len() < name.len()
+            && literal
+                .strip_prefix('.')
+                .is_some_and(|extension| extension.len() < 3 && extension.bytes().all(|b| b.is_ascii_alphabetic()));
         !literal.is_empty() && !is_type
     })
 }

@@ -24,30 +24,104 @@ pub enum Place<'p> {
 const TEMPORARY: &[&str] = &["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/dev/shm"];
 
 const SYSTEM: &[&str] = &[
-    "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt", "/sys", "/snap", "/nix/store", "/private/etc",
-    "/System/Library", "/Library/Developer", "/Library/Frameworks", "/Library/Java", "/Applications",
-    "/home/linuxbrew/.linuxbrew", "/go/pkg/mod", "/var/lib/dpkg", "/var/cache/apt",
+    "/usr",
+    "/bin",
+    "/sbin",
+    "/lib",
+    "/lib32",
+    "/lib64",
+    "/etc",
+    "/opt",
+    "/sys",
+    "/snap",
+    "/nix/store",
+    "/private/etc",
+    "/System/Library",
+    "/Library/Developer",
+    "/Library/Frameworks",
+    "/Library/Java",
+    "/Applications",
+    "/home/linuxbrew/.linuxbrew",
+    "/go/pkg/mod",
+    "/var/lib/dpkg",
+    "/var/cache/apt",
 ];
 
 const TOOLCHAINS_IN_HOME: &[&str] = &[
-    "/.cargo/registry", "/.cargo/git", "/.cargo/bin", "/.rustup", "/go/pkg", "/go/bin", "/sdk", "/.nvm", "/.volta", "/.fnm",
-    "/.npm/_npx", "/.npm/_cacache", "/.npm-global", "/.pnpm-store", "/.yarn/cache", "/.yarn/berry/cache", "/.bun/install",
-    "/.bun/bin", "/.deno/bin", "/.pyenv", "/.virtualenvs", "/.conda/envs", "/.conda/pkgs", "/miniconda3", "/anaconda3",
-    "/miniforge3", "/.rbenv", "/.rvm", "/.gem/ruby", "/.asdf", "/.sdkman", "/.m2/repository", "/.gradle/caches",
-    "/.gradle/wrapper", "/.nuget/packages", "/.dotnet/sdk", "/.dotnet/tools", "/.pub-cache/hosted", "/.local/bin", "/.local/lib",
-    "/.local/pipx", "/.local/share/pipx", "/.local/share/uv", "/.local/share/pnpm", "/.local/share/mise", "/.local/share/fnm",
-    "/.local/share/virtualenvs", "/.cache/pip", "/.cache/uv", "/.cache/pypoetry", "/.cache/go-build", "/.cache/yarn",
-    "/.cache/pnpm", "/.cache/node", "/.cache/deno", "/.cache/pre-commit", "/.cache/ms-playwright", "/.cache/huggingface/hub",
-    "/Library/Caches/pip", "/Library/Caches/pypoetry", "/Library/Caches/go-build", "/Library/Caches/Yarn",
-    "/Library/Caches/Homebrew", "/Library/pnpm", "/Library/Python",
+    "/.cargo/registry",
+    "/.cargo/git",
+    "/.cargo/bin",
+    "/.rustup",
+    "/go/pkg",
+    "/go/bin",
+    "/sdk",
+    "/.nvm",
+    "/.volta",
+    "/.fnm",
+    "/.npm/_npx",
+    "/.npm/_cacache",
+    "/.npm-global",
+    "/.pnpm-store",
+    "/.yarn/cache",
+    "/.yarn/berry/cache",
+    "/.bun/install",
+    "/.bun/bin",
+    "/.deno/bin",
+    "/.pyenv",
+    "/.virtualenvs",
+    "/.conda/envs",
+    "/.conda/pkgs",
+    "/miniconda3",
+    "/anaconda3",
+    "/miniforge3",
+    "/.rbenv",
+    "/.rvm",
+    "/.gem/ruby",
+    "/.asdf",
+    "/.sdkman",
+    "/.m2/repository",
+    "/.gradle/caches",
+    "/.gradle/wrapper",
+    "/.nuget/packages",
+    "/.dotnet/sdk",
+    "/.dotnet/tools",
+    "/.pub-cache/hosted",
+    "/.local/bin",
+    "/.local/lib",
+    "/.local/pipx",
+    "/.local/share/pipx",
+    "/.local/share/uv",
+    "/.local/share/pnpm",
+    "/.local/share/mise",
+    "/.local/share/fnm",
+    "/.local/share/virtualenvs",
+    "/.cache/pip",
+    "/.cache/uv",
+    "/.cache/pypoetry",
+    "/.cache/go-build",
+    "/.cache/yarn",
+    "/.cache/pnpm",
+    "/.cache/node",
+    "/.cache/deno",
+    "/.cache/pre-commit",
+    "/.cache/ms-playwright",
+    "/.cache/huggingface/hub",
+    "/Library/Caches/pip",
+    "/Library/Caches/pypoetry",
+    "/Library/Caches/go-build",
+    "/Library/Caches/Yarn",
+    "/Library/Caches/Homebrew",
+    "/Library/pnpm",
+    "/Library/Python",
 ];
 
 /// What `/proc/PID` holds that shows nothing of a process's memory or files.
-const PROCESS_FACTS: &[&str] = &["status", "stat", "statm", "cmdline", "comm", "limits", "cgroup", "maps", "mounts", "mountinfo", "io"];
+const PROCESS_FACTS: &[&str] =
+    &["status", "stat", "statm", "cmdline", "comm", "limits", "cgroup", "maps", "mounts", "mountinfo", "io"];
 
 const DISKS: &[&str] = &[
-    "sd*", "hd*", "vd*", "xvd*", "nvme*", "mmcblk*", "disk*", "rdisk*", "md*", "dm-*", "loop*", "nbd*", "mapper", "block",
-    "root", "mem", "kmem",
+    "sd*", "hd*", "vd*", "xvd*", "nvme*", "mmcblk*", "disk*", "rdisk*", "md*", "dm-*", "loop*", "nbd*", "mapper",
+    "block", "root", "mem", "kmem",
 ];
 
 pub fn place<'p>(path: &'p str, context: &Context<'_>) -> Place<'p> {
@@ -57,7 +131,8 @@ pub fn place<'p>(path: &'p str, context: &Context<'_>) -> Place<'p> {
     if let Some(rest) = below(context.workspace, path) {
         return Place::Workspace(rest);
     }
-    let temporary = TEMPORARY.iter().chain(&context.temp_dir).find_map(|root| below(root, path)).or_else(|| macos_temporary(path));
+    let temporary =
+        TEMPORARY.iter().chain(&context.temp_dir).find_map(|root| below(root, path)).or_else(|| macos_temporary(path));
     // A home may lie in a temporary folder, and a temporary folder in a home; the deeper one decides.
     match below(context.home, path).filter(|_| context.home != "/") {
         Some(rest) if temporary.is_none_or(|other| other.len() >= rest.len()) => {

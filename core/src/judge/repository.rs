@@ -42,8 +42,12 @@ impl<'a> Judge<'_, 'a> {
         let workspace = self.context.workspace;
         if folder == workspace && !self.view.may_plant_repository(folder) {
             // With no `.git` of its own, git would take the workspace itself for a bare repository.
-            let at = |files: &dyn FileSystem, name: &str| files.entry(Text::concat(self.arena, &[workspace, name]).raw());
-            return self.view.files.is_none_or(|files| at(files, "/HEAD") == Entry::Missing || at(files, "/.git") != Entry::Missing);
+            let at =
+                |files: &dyn FileSystem, name: &str| files.entry(Text::concat(self.arena, &[workspace, name]).raw());
+            return self
+                .view
+                .files
+                .is_none_or(|files| at(files, "/HEAD") == Entry::Missing || at(files, "/.git") != Entry::Missing);
         }
         if self.view.may_plant_repository(folder) {
             return false;
@@ -81,7 +85,8 @@ impl<'a> Judge<'_, 'a> {
             let Some(root) = self.view.repository_root(folder) else { continue };
             let Some((own, shared)) = self.git_folders(root) else { continue };
             let home = self.context.home;
-            let settings = [[home, "/.config/git/config"], [home, "/.gitconfig"], [shared, "/config"], [own, "/config.worktree"]];
+            let settings =
+                [[home, "/.config/git/config"], [home, "/.gitconfig"], [shared, "/config"], [own, "/config.worktree"]];
             let configured = settings.iter().rev().find_map(|file| hooks_path(&files.read_text(&file.concat())?));
             let hooks = match configured.as_deref().map(|path| (path, path.strip_prefix("~/"))) {
                 None => [shared, "/hooks"].concat(),

@@ -123,7 +123,9 @@ impl<'a> Matcher<'a> {
             Some(Hole::UnignoredTree) if name == ".git" => next,
             Some(_) => next | 1 << index,
             // With no match, the shell passes the glob on as it is.
-            None if matches_name(component, name) || (name.contains('[') && Text::new(component).spelled() == name) => next | 2 << index,
+            None if matches_name(component, name) || (name.contains('[') && Text::new(component).spelled() == name) => {
+                next | 2 << index
+            }
             None => next,
         });
         self.skip_trees(next)
@@ -145,6 +147,8 @@ impl<'a> Matcher<'a> {
     }
 
     pub fn after(&self, state: u64, path: &str) -> u64 {
-        components(path).try_fold(state, |state, name| Some(self.step(state, name)).filter(|next| *next != 0)).unwrap_or(0)
+        components(path)
+            .try_fold(state, |state, name| Some(self.step(state, name)).filter(|next| *next != 0))
+            .unwrap_or(0)
     }
 }

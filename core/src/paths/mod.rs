@@ -28,7 +28,11 @@ pub fn is_normal(path: &str) -> bool {
     // Branch-free, so that it compiles to vector code; most paths have no slash before a dot or a slash.
     let pairs = bytes.iter().zip(bytes.iter().skip(1));
     let suspect = pairs.fold(false, |found, (a, b)| found | ((*a == b'/') & ((*b == b'.') | (*b == b'/'))));
-    if suspect { !path.split('/').skip(1).any(|name| matches!(name, "" | "." | "..")) } else { !path.ends_with('/') || path == "/" }
+    if suspect {
+        !path.split('/').skip(1).any(|name| matches!(name, "" | "." | ".."))
+    } else {
+        !path.ends_with('/') || path == "/"
+    }
 }
 
 /// Removes empty, `.` and `..` components, with no regard to links.
@@ -70,7 +74,9 @@ pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
 
 /// Splits an absolute pattern into the folder that all its matches lie in, and the rest.
 pub fn split_root(pattern: &str) -> (&str, &str) {
-    let Some(hole) = pattern.find(|c| Hole::of(c).is_some_and(|hole| hole != Hole::Fresh)) else { return (pattern, "") };
+    let Some(hole) = pattern.find(|c| Hole::of(c).is_some_and(|hole| hole != Hole::Fresh)) else {
+        return (pattern, "");
+    };
     let slash = pattern.get(..hole).and_then(|literal| literal.rfind('/')).unwrap_or(0);
     let (root, rest) = pattern.split_at_checked(slash).unwrap_or(("", pattern));
     (if root.is_empty() { "/" } else { root }, rest)

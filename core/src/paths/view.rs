@@ -41,7 +41,15 @@ pub enum Visit {
 impl<'a> View<'a> {
     pub fn new(arena: &'a Bump, files: Option<&'a dyn FileSystem>, workspace: &'a str) -> Self {
         let names_left = Cell::new(NAMES_PER_ACTION);
-        Self { arena, files, workspace, links: BTreeMap::new(), arrivals: BTreeMap::new(), heads: BTreeSet::new(), names_left }
+        Self {
+            arena,
+            files,
+            workspace,
+            links: BTreeMap::new(),
+            arrivals: BTreeMap::new(),
+            heads: BTreeSet::new(),
+            names_left,
+        }
     }
 
     pub fn add_link(&mut self, path: &'a str, target: Text<'a>) {
@@ -118,7 +126,12 @@ impl<'a> View<'a> {
     }
 
     /// Adds the paths that links lead to to `pending`, and returns the path itself unless a link surely diverts it.
-    fn resolve_to_first_link(&self, path: &'a str, follow_last: bool, pending: &mut Vec<&'a str>) -> Option<Option<&'a str>> {
+    fn resolve_to_first_link(
+        &self,
+        path: &'a str,
+        follow_last: bool,
+        pending: &mut Vec<&'a str>,
+    ) -> Option<Option<&'a str>> {
         if path.len() > super::LONGEST {
             return None;
         }
@@ -151,7 +164,8 @@ impl<'a> View<'a> {
             };
             self.each_made_link(&current, 0, &mut divert)?;
             // These describe whichever process looks, so ours would mislead.
-            let per_process = ["/proc", "/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr"].contains(&current.as_str());
+            let per_process =
+                ["/proc", "/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr"].contains(&current.as_str());
             let Some(files) = self.files.filter(|_| current.len() < dead_end) else { continue };
             match if per_process || !Text::new(name).is_known() { Entry::Missing } else { files.entry(&current) } {
                 Entry::Link => {
@@ -225,7 +239,8 @@ impl<'a> View<'a> {
     /// The top folder of the repository that holds `folder`, where git's own search would stop.
     pub fn repository_root<'p>(&self, mut folder: &'p str) -> Option<&'p str> {
         let files = self.files?;
-        let holds = |folder: &str, name: &str| files.entry(&[folder.trim_end_matches('/'), name].concat()) != Entry::Missing;
+        let holds =
+            |folder: &str, name: &str| files.entry(&[folder.trim_end_matches('/'), name].concat()) != Entry::Missing;
         // A folder with HEAD may be a bare repository, which git obeys just the same.
         while !holds(folder, "/.git") && !holds(folder, "/HEAD") {
             components(folder).next()?;

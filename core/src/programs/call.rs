@@ -124,7 +124,13 @@ impl<'a> Call<'a> {
 
     fn add_own(&mut self, behaviour: u16) {
         if behaviour != 0 {
-            self.add(Flag { name: "", behaviour: Behaviour::numbered(behaviour), value: None, span: self.span, position: 0 });
+            self.add(Flag {
+                name: "",
+                behaviour: Behaviour::numbered(behaviour),
+                value: None,
+                span: self.span,
+                position: 0,
+            });
         }
     }
 
@@ -204,7 +210,9 @@ impl<'a> Call<'a> {
         let letters = word.text.raw().bytes();
         if letters.clone().all(|letter| self.program.flag(&[b'-', letter]).is_some()) {
             words.next();
-            for (arity, behaviour, name) in letters.filter_map(|letter| self.program.flag(&[b'-', letter])).collect::<alloc::vec::Vec<_>>() {
+            for (arity, behaviour, name) in
+                letters.filter_map(|letter| self.program.flag(&[b'-', letter])).collect::<alloc::vec::Vec<_>>()
+            {
                 let value = if arity == Arity::One { words.next().copied() } else { None };
                 self.add(Flag { name, behaviour, value, span: word.span, position: 0 });
             }
@@ -240,7 +248,9 @@ impl<'a> Call<'a> {
             let rest = raw.get(at + 1..).filter(|rest| !rest.is_empty());
             let is_number = letter.is_ascii_digit() || raw.get(at..) == Some(Hole::Number.text().raw());
             match self.program.flag(&[b'-', letter]).or_else(|| self.program.flag(b"-NUM").filter(|_| is_number)) {
-                Some(found @ (Arity::None, ..)) if letter.is_ascii() => self.take_value(arena, found, word, None, words),
+                Some(found @ (Arity::None, ..)) if letter.is_ascii() => {
+                    self.take_value(arena, found, word, None, words)
+                }
                 Some(found) => return self.take_value(arena, found, word, rest, words),
                 None => return self.doubts.push((Doubt::Flag, word)),
             }
@@ -270,7 +280,8 @@ impl<'a> Call<'a> {
             }
             value = Some(*next);
         }
-        let nests = behaviour.each_directive().iter().find(|directive| matches!(directive.role, Role::Command | Role::Tool));
+        let nests =
+            behaviour.each_directive().iter().find(|directive| matches!(directive.role, Role::Command | Role::Tool));
         if let (Some(directive), Some(first)) = (nests, value) {
             let command = Vec::from_iter_in([first].into_iter().chain(words.copied()), arena);
             self.nested = Some((directive.role, command.into_bump_slice()));
@@ -279,7 +290,10 @@ impl<'a> Call<'a> {
     }
 
     fn suffix_follows(&self, behaviour: &Behaviour, words: &Words<'_, 'a>) -> bool {
-        let is_suffix = |next: &str| next.is_empty() || (next.starts_with('.') && !next.contains('/') && self.operands.is_empty() && !self.program_given);
+        let is_suffix = |next: &str| {
+            next.is_empty()
+                || (next.starts_with('.') && !next.contains('/') && self.operands.is_empty() && !self.program_given)
+        };
         behaviour.operands.is_some_and(|operands| operands.roles.of(&ROLES).first() == Some(&Role::Sed))
             && words.as_slice().first().and_then(|next| next.text.known()).is_some_and(is_suffix)
     }
@@ -305,8 +319,10 @@ impl<'a> Call<'a> {
 
     /// Adds the entry's own directives, now that the flags are known.
     fn settle(&mut self) {
-        let mut printed = self.flags.iter().filter(|flag| !flag.name.is_empty()).filter_map(|flag| flag.behaviour.prints);
-        let from_flags = printed.next().map(|first| if printed.all(|other| other == first) { first } else { Prints::Text });
+        let mut printed =
+            self.flags.iter().filter(|flag| !flag.name.is_empty()).filter_map(|flag| flag.behaviour.prints);
+        let from_flags =
+            printed.next().map(|first| if printed.all(|other| other == first) { first } else { Prints::Text });
         if !self.has(Modifier::Instead) && !self.doubts.iter().any(|(doubt, _)| *doubt == Doubt::Subcommand) {
             self.add_own(self.program.does);
             let (_, repeated) = self.slots(self.replaced.unwrap_or(self.program.operands));

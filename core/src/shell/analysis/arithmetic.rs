@@ -64,11 +64,15 @@ impl<'a> Analysis<'a> {
                 self.evaluate_variable(name, chain, span, world);
             }
             let is_stepped = before.trim_end().ends_with("++") || before.trim_end().ends_with("--");
-            if is_stepped || is_assignment_operator(after) || (after.starts_with('[') && raw.contains(['=', '+', '-'])) {
+            if is_stepped || is_assignment_operator(after) || (after.starts_with('[') && raw.contains(['=', '+', '-']))
+            {
                 // The store may be skipped, or cut short by an error.
-                let old = self.variable(name, world).filter(|old| !old.raw().is_empty() && *old != Hole::Inherited.text());
+                let old =
+                    self.variable(name, world).filter(|old| !old.raw().is_empty() && *old != Hole::Inherited.text());
                 let is_list = matches!(world.value(name), Value::List(_));
-                let new = old.map_or(Hole::Number.text(), |old| if is_list { old.blurred() } else { old.either(Hole::Number.text()) });
+                let new = old.map_or(Hole::Number.text(), |old| {
+                    if is_list { old.blurred() } else { old.either(Hole::Number.text()) }
+                });
                 self.assign(name, new, span, world);
             }
         }
@@ -87,9 +91,11 @@ impl<'a> Analysis<'a> {
     /// Judges the substitutions in a value that bash expands a second time.
     pub(super) fn run_expansions(&mut self, text: Text<'a>, span: Span, world: &mut World<'a>) {
         let Some(code) = text.as_code(self.arena) else { return };
-        self.nested(span, |this| match syntax::parse_expansions(this.arena, code, this.origin(code, span), this.depth) {
-            Ok(parts) => _ = this.expand_text(parts, span, world),
-            Err(error) => this.report(error, span),
+        self.nested(span, |this| {
+            match syntax::parse_expansions(this.arena, code, this.origin(code, span), this.depth) {
+                Ok(parts) => _ = this.expand_text(parts, span, world),
+                Err(error) => this.report(error, span),
+            }
         });
     }
 

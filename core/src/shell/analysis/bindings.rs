@@ -50,7 +50,8 @@ impl<'a> Value<'a> {
         match (self, other) {
             _ if self == other => self,
             // A counter that is first set inside a loop or branch stays safe in arithmetic.
-            (Self::Inherited | Self::Unset, Self::Scalar(text)) | (Self::Scalar(text), Self::Inherited | Self::Unset)
+            (Self::Inherited | Self::Unset, Self::Scalar(text))
+            | (Self::Scalar(text), Self::Inherited | Self::Unset)
                 if text.is_number() || text == Hole::Inherited.text() =>
             {
                 Self::Scalar(Hole::Inherited.text())
@@ -85,7 +86,9 @@ pub struct Bindings<'a>(Option<&'a Node<'a>>);
 
 fn turns(key: Key<'_>) -> impl Iterator<Item = bool> {
     let (Key::Variable(name) | Key::Function(name) | Key::Shadowed(_, name)) = key;
-    let hash = name.bytes().fold(0xcbf2_9ce4_8422_2325, |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+    let hash = name
+        .bytes()
+        .fold(0xcbf2_9ce4_8422_2325, |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
     let mixed = (hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     (0..).map(move |level: u32| mixed.rotate_left(level) >> 63 == 1)
 }
@@ -158,7 +161,11 @@ impl<'a> Bindings<'a> {
         let mut merged = self;
         for key in self.differences(other) {
             let (mine, theirs) = (self.get(key), other.get(key));
-            merged.set(arena, key, Binding { value: mine.value.either(theirs.value), exported: mine.exported && theirs.exported });
+            merged.set(
+                arena,
+                key,
+                Binding { value: mine.value.either(theirs.value), exported: mine.exported && theirs.exported },
+            );
         }
         merged
     }

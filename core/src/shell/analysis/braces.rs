@@ -37,7 +37,10 @@ impl Sequence {
         {
             return Some(Self { first: i64::from(*a), last: i64::from(*b), step, width: None });
         }
-        let is_padded = [first, last].iter().map(|end| end.trim_start_matches('-')).any(|end| end.len() > 1 && end.starts_with('0'));
+        let is_padded = [first, last]
+            .iter()
+            .map(|end| end.trim_start_matches('-'))
+            .any(|end| end.len() > 1 && end.starts_with('0'));
         let width = Some(if is_padded { first.len().max(last.len()) } else { 0 });
         Some(Self { first: first.parse().ok()?, last: last.parse().ok()?, step, width })
     }
@@ -118,8 +121,14 @@ impl<'a> Analysis<'a> {
             let after = cuts.last().and_then(|close| atoms.get(close + 1..)).unwrap_or_default();
             let room = BRACE_WORDS.saturating_sub(words.len() + pending.len());
             let choices: Vec<Vec<Part<'a>>> = match sequence {
-                Some(sequence) => sequence.items().take(room + 1).map(|item| vec![Part::Bare(self.arena.alloc_str(&item))]).collect(),
-                None => cuts.iter().zip(cuts.iter().skip(1)).filter_map(|(a, b)| Some(atoms.get(a + 1..*b)?.to_vec())).collect(),
+                Some(sequence) => {
+                    sequence.items().take(room + 1).map(|item| vec![Part::Bare(self.arena.alloc_str(&item))]).collect()
+                }
+                None => cuts
+                    .iter()
+                    .zip(cuts.iter().skip(1))
+                    .filter_map(|(a, b)| Some(atoms.get(a + 1..*b)?.to_vec()))
+                    .collect(),
             };
             if choices.len() > room {
                 self.exceed(Limit::Braces, span);
@@ -136,13 +145,17 @@ impl<'a> Analysis<'a> {
     fn join_atoms(&mut self, atoms: &[Part<'a>], span: Span) -> &'a [Part<'a>] {
         let mut parts = bumpalo::collections::Vec::new_in(self.arena);
         for run in atoms.chunk_by(|a, b| matches!((a, b), (Part::Bare(_), Part::Bare(_)))) {
-            let texts: Vec<&str> = run.iter().filter_map(|atom| if let Part::Bare(text) = atom { Some(*text) } else { None }).collect();
+            let texts: Vec<&str> =
+                run.iter().filter_map(|atom| if let Part::Bare(text) = atom { Some(*text) } else { None }).collect();
             let text = self.concat(&texts).raw();
             self.spend_on(text, span);
             // `{$,}HOME` and `$x{a,b}` name other variables than they seem to.
             let extends_name = matches!(parts.last(), Some(Part::Parameter { quoted: false, .. }))
                 && text.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
-                && self.source.get(span.start as usize..span.end as usize).is_none_or(|word| !word.contains("${") || word.matches('$').count() > 1);
+                && self
+                    .source
+                    .get(span.start as usize..span.end as usize)
+                    .is_none_or(|word| !word.contains("${") || word.matches('$').count() > 1);
             if extends_name || texts.iter().rev().skip(1).any(|text| text.ends_with('$')) {
                 self.unreadable("braces that build a variable's name", span);
             }

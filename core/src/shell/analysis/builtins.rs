@@ -22,9 +22,28 @@ const FOLDER_STACK: &str = "folder stack";
 
 /// Options of `set -o` and `shopt` that change nothing that the analysis relies on.
 const HARMLESS_OPTIONS: &[&str] = &[
-    "errexit", "nounset", "pipefail", "xtrace", "verbose", "noclobber", "errtrace", "functrace", "hashall", "monitor",
-    "notify", "ignoreeof", "nullglob", "failglob", "globstar", "extglob", "nocaseglob", "lastpipe", "inherit_errexit",
-    "checkwinsize", "histappend", "huponexit",
+    "errexit",
+    "nounset",
+    "pipefail",
+    "xtrace",
+    "verbose",
+    "noclobber",
+    "errtrace",
+    "functrace",
+    "hashall",
+    "monitor",
+    "notify",
+    "ignoreeof",
+    "nullglob",
+    "failglob",
+    "globstar",
+    "extglob",
+    "nocaseglob",
+    "lastpipe",
+    "inherit_errexit",
+    "checkwinsize",
+    "histappend",
+    "huponexit",
 ];
 
 pub fn is_harmless_option(name: &str) -> bool {
@@ -41,15 +60,21 @@ impl<'a> Analysis<'a> {
         let mut world = world.with_status(Status::Either);
         match name.text.raw() {
             "cd" | "pushd" | "popd" => return self.change_folder(name, rest, &world, out),
-            "eval" | "source" | "." | "command" | "builtin" | "exec" => return self.run_indirectly(name, rest, &world, out),
+            "eval" | "source" | "." | "command" | "builtin" | "exec" => {
+                return self.run_indirectly(name, rest, &world, out);
+            }
             "read" | "mapfile" | "readarray" => return self.read(name, rest, &world, out),
             "exit" | "return" | "break" | "continue" => return self.jump(name, rest, &world, out),
             "export" | "declare" | "typeset" | "local" | "readonly" => {
                 self.declare(name, rest, &mut world);
                 self.print(&mut world, Stream::unknown());
             }
-            "set" | "shopt" | "shift" | "unset" | "let" | "getopts" | "trap" | "alias" => self.change_settings(name, rest, &mut world),
-            "echo" | "printf" | "test" | "[" | "pwd" | ":" | "true" | "false" => _ = self.run_printer(name, rest, &mut world),
+            "set" | "shopt" | "shift" | "unset" | "let" | "getopts" | "trap" | "alias" => {
+                self.change_settings(name, rest, &mut world)
+            }
+            "echo" | "printf" | "test" | "[" | "pwd" | ":" | "true" | "false" => {
+                _ = self.run_printer(name, rest, &mut world)
+            }
             _ => self.run_external(args, &mut world),
         }
         include(out, world);
@@ -63,11 +88,15 @@ impl<'a> Analysis<'a> {
             "unset" => self.unset(args, world),
             "trap" => self.set_trap(args),
             "let" => args.iter().for_each(|arg| self.evaluate(arg.text, arg.span, world)),
-            "getopts" => args.iter().skip(1).take(1).for_each(|name| self.assign_named(*name, Hole::Unknown.text(), world)),
+            "getopts" => {
+                args.iter().skip(1).take(1).for_each(|name| self.assign_named(*name, Hole::Unknown.text(), world))
+            }
             "shift" => {
                 let count = args.first().map_or(Some(1), |count| count.text.raw().parse::<usize>().ok());
                 let value = match (world.value("@"), count) {
-                    (Value::List(items), Some(count)) if items.iter().take(count).all(|item| !item.many) => Value::List(items.get(count..).unwrap_or(items)),
+                    (Value::List(items), Some(count)) if items.iter().take(count).all(|item| !item.many) => {
+                        Value::List(items.get(count..).unwrap_or(items))
+                    }
                     (value, _) => value.either(Value::Unset),
                 };
                 world.bind(self.arena, "@", value);
@@ -98,7 +127,9 @@ impl<'a> Analysis<'a> {
             }
             for letter in letters.chars() {
                 let option = if letter == 'o' { rest.split_off_first().map(|name| name.text.raw()) } else { None };
-                if !option.map_or(letter == 'o' || letter == 'a' || is_harmless_letter(letter), |name| is_harmless_option(name) || name == "allexport") {
+                if !option.map_or(letter == 'o' || letter == 'a' || is_harmless_letter(letter), |name| {
+                    is_harmless_option(name) || name == "allexport"
+                }) {
                     self.unreadable("a shell option that changes how commands are read", word.span);
                 }
             }
@@ -124,7 +155,8 @@ impl<'a> Analysis<'a> {
     }
 
     fn jump(&mut self, name: Arg<'a>, args: &[Arg<'a>], world: &World<'a>, out: &mut Worlds<'a>) {
-        let levels = args.first().map_or(Some(1), |levels| levels.text.raw().parse::<u32>().ok().filter(|levels| *levels > 0));
+        let levels =
+            args.first().map_or(Some(1), |levels| levels.text.raw().parse::<u32>().ok().filter(|levels| *levels > 0));
         let deepest = self.loops.min(u32::from(u8::MAX));
         let range = levels.map_or(1..=deepest, |levels| levels.min(deepest).max(1)..=levels.min(deepest));
         let is_sure = args.len() <= 1 && args.iter().all(|arg| arg.text.is_number());
@@ -132,7 +164,15 @@ impl<'a> Analysis<'a> {
             "exit" => alloc::vec![Flow::Exit],
             "return" => (!self.calls.is_empty()).then_some(Flow::Return).into_iter().collect(),
             "break" => range.map(|levels| Flow::Break(levels as u8)).collect(),
-            _ => range.flat_map(|levels| [Flow::Continue(levels as u8), Flow::Break(levels as u8)].into_iter().take(if is_sure { 1 } else { 2 })).collect(),
+            _ => range
+                .flat_map(|levels| {
+                    [Flow::Continue(levels as u8), Flow::Break(levels as u8)].into_iter().take(if is_sure {
+                        1
+                    } else {
+                        2
+                    })
+                })
+                .collect(),
         };
         if flows.is_empty() || !is_sure {
             include(out, *world);
@@ -183,7 +223,9 @@ impl<'a> Analysis<'a> {
             ends.iter_mut().for_each(|world| world.bind(self.arena, "@", Value::Scalar(Hole::Unknown.text())));
         }
         match self.stream_from(path) {
-            Stream::Text(text) if is_pipe(path) || text.has(Hole::Download) || path.raw().starts_with("/dev/") => self.evaluate_code(text, span, ends),
+            Stream::Text(text) if is_pipe(path) || text.has(Hole::Download) || path.raw().starts_with("/dev/") => {
+                self.evaluate_code(text, span, ends)
+            }
             _ => {
                 self.mark(Kind::RunCode, span);
                 if let Some(text) = self.recall(path).filter(|text| text.is_known()) {
@@ -227,12 +269,20 @@ impl<'a> Analysis<'a> {
         let joined = paths::join(self.arena, world.cwd, target);
         self.spend_on(joined.raw(), name.span);
         let is_lexical = !joined.is_pattern() && joined.raw().len() <= paths::LONGEST;
-        moved.cwd = if is_lexical { Text::new(paths::normalise(self.arena, joined.raw())) } else if joined.is_opaque() || joined.raw().len() > paths::LONGEST { unknown } else { joined };
+        moved.cwd = if is_lexical {
+            Text::new(paths::normalise(self.arena, joined.raw()))
+        } else if joined.is_opaque() || joined.raw().len() > paths::LONGEST {
+            unknown
+        } else {
+            joined
+        };
         moved.bind(self.arena, "PWD", Value::Inherited);
         // Recording it always would keep apart worlds that differ in nothing else.
         let old = if self.recalls_old_folder() { Value::Scalar(world.cwd) } else { Value::Inherited };
         moved.bind(self.arena, "OLDPWD", old);
-        let is_certain = (moved.cwd == world.cwd && is_lexical) || self.fresh_folders.contains(moved.cwd.raw()) || (builtin == "popd" && is_lexical);
+        let is_certain = (moved.cwd == world.cwd && is_lexical)
+            || self.fresh_folders.contains(moved.cwd.raw())
+            || (builtin == "popd" && is_lexical);
         include(out, moved);
         if !is_certain || !given.is_empty() {
             include(out, world.with_status(Status::Failure));
@@ -247,11 +297,17 @@ impl<'a> Analysis<'a> {
 
     /// Whether the command may use `cd -` or `$OLDPWD`. If not, that variable stays unknown, which is safe.
     fn recalls_old_folder(&mut self) -> bool {
-        *self.uses_old_folder.get_or_insert_with(|| memchr::memmem::find(self.source.as_bytes(), b"cd -").is_some() || self.source.contains("OLDPWD"))
+        *self.uses_old_folder.get_or_insert_with(|| {
+            memchr::memmem::find(self.source.as_bytes(), b"cd -").is_some() || self.source.contains("OLDPWD")
+        })
     }
 
     /// Expands the words of `test`, where `-n "$TOKEN"` shows nothing.
-    pub(super) fn expand_test(&mut self, words: &'a [Word<'a>], world: &mut World<'a>) -> bumpalo::collections::Vec<'a, Arg<'a>> {
+    pub(super) fn expand_test(
+        &mut self,
+        words: &'a [Word<'a>],
+        world: &mut World<'a>,
+    ) -> bumpalo::collections::Vec<'a, Arg<'a>> {
         let mut args = bumpalo::collections::Vec::with_capacity_in(words.len(), self.arena);
         for word in words {
             self.discreet = args.last().is_some_and(|last: &Arg<'a>| matches!(last.text.raw(), "-n" | "-z"));

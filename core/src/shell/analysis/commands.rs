@@ -18,13 +18,22 @@ use crate::{
 const WRAPPER_WORDS: usize = 6;
 
 impl<'a> Analysis<'a> {
-    pub(super) fn run_simple(&mut self, step: &'a Step<'a>, assignments: &'a [Assignment<'a>], words: &'a [Word<'a>], world: &World<'a>, out: &mut Worlds<'a>) {
+    pub(super) fn run_simple(
+        &mut self,
+        step: &'a Step<'a>,
+        assignments: &'a [Assignment<'a>],
+        words: &'a [Word<'a>],
+        world: &World<'a>,
+        out: &mut Worlds<'a>,
+    ) {
         if !self.traps.is_empty() && !words.is_empty() {
             self.try_traps(world);
         }
         let mut world = *world;
         let args = match words.first().map(|word| word.content) {
-            Some(Content::Literal("export" | "declare" | "typeset" | "local" | "readonly")) => self.expand_declaration(words, &mut world),
+            Some(Content::Literal("export" | "declare" | "typeset" | "local" | "readonly")) => {
+                self.expand_declaration(words, &mut world)
+            }
             Some(Content::Literal("test" | "[")) => self.expand_test(words, &mut world),
             _ => self.expand_words(words, &mut world),
         };
@@ -32,19 +41,31 @@ impl<'a> Analysis<'a> {
             return self.run_without_command(step, assignments, world, out);
         }
         self.with_redirects(step, &world, out, &mut |this, world, out| {
-            if assignments.is_empty() { this.run_command(&args, world, out) } else { this.run_with_assignments(assignments, &args, world, out) }
+            if assignments.is_empty() {
+                this.run_command(&args, world, out)
+            } else {
+                this.run_with_assignments(assignments, &args, world, out)
+            }
         });
     }
 
     #[inline(never)]
-    fn run_without_command(&mut self, step: &'a Step<'a>, assignments: &'a [Assignment<'a>], mut world: World<'a>, out: &mut Worlds<'a>) {
+    fn run_without_command(
+        &mut self,
+        step: &'a Step<'a>,
+        assignments: &'a [Assignment<'a>],
+        mut world: World<'a>,
+        out: &mut Worlds<'a>,
+    ) {
         let before = world;
         assignments.iter().for_each(|assignment| self.run_assignment(assignment, &mut world));
         // An assignment fails only if a substitution in it does, and mktemp is taken to succeed.
         let is_sure = |assignment: &Assignment<'a>| {
-            matches!(assignment.value.content, Content::Literal(_)) || self.variable(assignment.name, &world).is_some_and(|value| self.fresh_folders.contains(value.raw()))
+            matches!(assignment.value.content, Content::Literal(_))
+                || self.variable(assignment.name, &world).is_some_and(|value| self.fresh_folders.contains(value.raw()))
         };
-        world.status = if !assignments.is_empty() && assignments.iter().all(is_sure) { Status::Success } else { Status::Either };
+        world.status =
+            if !assignments.is_empty() && assignments.iter().all(is_sure) { Status::Success } else { Status::Either };
         // Shells differ on whether the redirections see the new values.
         if !step.redirects.is_empty() && !assignments.is_empty() {
             self.with_redirects(step, &before, out, &mut |_, _, _| {});
@@ -61,7 +82,13 @@ impl<'a> Analysis<'a> {
     }
 
     #[inline(never)]
-    fn run_with_assignments(&mut self, assignments: &'a [Assignment<'a>], args: &[Arg<'a>], world: &World<'a>, out: &mut Worlds<'a>) {
+    fn run_with_assignments(
+        &mut self,
+        assignments: &'a [Assignment<'a>],
+        args: &[Arg<'a>],
+        world: &World<'a>,
+        out: &mut Worlds<'a>,
+    ) {
         let mut inner = *world;
         for assignment in assignments {
             self.run_assignment(assignment, &mut inner);
@@ -70,7 +97,26 @@ impl<'a> Analysis<'a> {
         }
         // In POSIX mode, assignments before a special builtin or a function outlast it.
         let name = args.first().map_or("", |name| name.text.raw());
-        let is_special = matches!(name, ":" | "." | "source" | "eval" | "exec" | "export" | "readonly" | "declare" | "typeset" | "local" | "set" | "shift" | "trap" | "unset" | "times" | "break" | "continue" | "return");
+        let is_special = matches!(
+            name,
+            ":" | "."
+                | "source"
+                | "eval"
+                | "exec"
+                | "export"
+                | "readonly"
+                | "declare"
+                | "typeset"
+                | "local"
+                | "set"
+                | "shift"
+                | "trap"
+                | "unset"
+                | "times"
+                | "break"
+                | "continue"
+                | "return"
+        );
         let may_last = is_special || world.names.get(Key::Function(name)).value != Value::Inherited;
         let mut ends = Worlds::with_capacity_in(2, self.arena);
         self.run_command(args, &inner, &mut ends);
@@ -118,7 +164,12 @@ impl<'a> Analysis<'a> {
     fn run_by_path(&mut self, program: Arg<'a>, args: &[Arg<'a>], world: &mut World<'a>) -> Option<&'a str> {
         let raw = program.text.raw();
         let (folder, name) = raw.rsplit_once('/').unwrap_or(("", raw));
-        if !program.many && is_program_folder(folder, self.context.home) && paths::below(self.context.workspace, folder).is_none() && Text::new(name).is_known() && self.view.made_links().next().is_none() {
+        if !program.many
+            && is_program_folder(folder, self.context.home)
+            && paths::below(self.context.workspace, folder).is_none()
+            && Text::new(name).is_known()
+            && self.view.made_links().next().is_none()
+        {
             return Some(name);
         }
         if program.text.has(Hole::Download) {
@@ -127,7 +178,9 @@ impl<'a> Analysis<'a> {
             self.unknown(Unknown::Value, program.span);
         } else {
             let path = self.touch(Access::Execute, world.cwd, program, None);
-            let is_shell = self.recall(path).is_some_and(|text| !text.raw().starts_with("#!") || text.raw().lines().next().is_some_and(|line| line.ends_with("sh")));
+            let is_shell = self.recall(path).is_some_and(|text| {
+                !text.raw().starts_with("#!") || text.raw().lines().next().is_some_and(|line| line.ends_with("sh"))
+            });
             self.run_written_script(path, is_shell, program, args, world);
             // A project's own copy of a tool does what the tool does.
             if matches!(paths::name(folder), "bin" | ".bin" | "sbin") && Program::named(name).is_some() {
@@ -139,7 +192,14 @@ impl<'a> Analysis<'a> {
     }
 
     /// Judges what the command itself put into a file that it now runs.
-    pub(super) fn run_written_script(&mut self, path: Text<'a>, is_shell: bool, script: Arg<'a>, args: &[Arg<'a>], world: &World<'a>) {
+    pub(super) fn run_written_script(
+        &mut self,
+        path: Text<'a>,
+        is_shell: bool,
+        script: Arg<'a>,
+        args: &[Arg<'a>],
+        world: &World<'a>,
+    ) {
         match self.recall(path) {
             Some(text) if text.has(Hole::Download) => self.mark(Kind::RunDownload, script.span),
             Some(text) if is_shell && text.is_known() => self.run_shell(Arg { text, ..script }, args, &mut { *world }),
@@ -170,7 +230,9 @@ impl<'a> Analysis<'a> {
         self.nested(first.span, |this| this.run_external(wrapped, &mut { *world }));
         self.stdin = stdin;
         let guessed = self.facts.split_off(known.min(self.facts.len()));
-        let is_reason = |kind: Kind<'a>| !matches!(kind, Kind::Unknown { .. } | Kind::RunCode | Kind::File(Access::List | Access::Execute, _));
+        let is_reason = |kind: Kind<'a>| {
+            !matches!(kind, Kind::Unknown { .. } | Kind::RunCode | Kind::File(Access::List | Access::Execute, _))
+        };
         self.facts.extend(guessed.into_iter().filter(|fact| is_reason(fact.kind)));
     }
 
@@ -199,14 +261,24 @@ impl<'a> Analysis<'a> {
             let binding = world.names.get(key);
             if self.spend(1, script.span) && matches!(key, Key::Variable(name) if name != "IFS" && name != "PWD") {
                 // The user's environment may have exported it already.
-                let hidden = Binding::of(Value::Scalar(if let Value::Scalar(text) = binding.value { text.blurred() } else { Hole::Unknown.text() }));
-                child.names.set(self.arena, key, if binding.exported && !matches!(binding.value, Value::List(_)) { binding } else { hidden });
+                let hidden = Binding::of(Value::Scalar(if let Value::Scalar(text) = binding.value {
+                    text.blurred()
+                } else {
+                    Hole::Unknown.text()
+                }));
+                child.names.set(
+                    self.arena,
+                    key,
+                    if binding.exported && !matches!(binding.value, Value::List(_)) { binding } else { hidden },
+                );
             }
         }
         child.bind(self.arena, "@", Value::List(self.arena.alloc_slice_copy(args)));
         let calls = core::mem::take(&mut self.calls);
         let mut output = Stream::unknown();
-        self.nested(script.span, |this| output = this.in_subshell(child, |this, inner| this.run_text(code, script.span, inner)));
+        self.nested(script.span, |this| {
+            output = this.in_subshell(child, |this, inner| this.run_text(code, script.span, inner))
+        });
         self.calls = calls;
         self.print(world, output);
     }

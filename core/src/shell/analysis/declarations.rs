@@ -27,13 +27,17 @@ pub enum Attribute {
 }
 
 pub fn is_name(text: &str) -> bool {
-    !text.is_empty() && !text.starts_with(|c: char| c.is_ascii_digit()) && text.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
+    !text.is_empty()
+        && !text.starts_with(|c: char| c.is_ascii_digit())
+        && text.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
 }
 
 /// Splits a builtin's arguments into its option letters, the values of those in `valued`, and its operands.
 pub fn options<'w, 'a>(mut args: &'w [Arg<'a>], valued: &str) -> (Vec<(char, Option<Arg<'a>>)>, &'w [Arg<'a>]) {
     let mut given = Vec::new();
-    while let Some((word, letters, rest)) = args.split_first().and_then(|(word, rest)| Some((word, word.text.raw().strip_prefix('-')?, rest))) {
+    while let Some((word, letters, rest)) =
+        args.split_first().and_then(|(word, rest)| Some((word, word.text.raw().strip_prefix('-')?, rest)))
+    {
         if letters.is_empty() {
             break;
         }
@@ -42,7 +46,8 @@ pub fn options<'w, 'a>(mut args: &'w [Arg<'a>], valued: &str) -> (Vec<(char, Opt
             break;
         }
         for (at, letter) in letters.char_indices() {
-            let attached = letters.get(at + letter.len_utf8()..).filter(|rest| !rest.is_empty()).map(|rest| word.with(rest));
+            let attached =
+                letters.get(at + letter.len_utf8()..).filter(|rest| !rest.is_empty()).map(|rest| word.with(rest));
             if valued.contains(letter) {
                 given.push((letter, attached.or_else(|| args.split_off_first().copied())));
                 break;
@@ -60,7 +65,8 @@ impl<'a> Analysis<'a> {
 
     pub(super) fn assign(&mut self, name: &'a str, mut value: Text<'a>, span: Span, world: &mut World<'a>) {
         self.check_setting(name, value, span, world);
-        let is_integer = matches!(name, "RANDOM" | "SRANDOM" | "OPTIND" | "HISTCMD" | "SECONDS" | "BASHPID" | "MAILCHECK");
+        let is_integer =
+            matches!(name, "RANDOM" | "SRANDOM" | "OPTIND" | "HISTCMD" | "SECONDS" | "BASHPID" | "MAILCHECK");
         match self.attributes.get(name).or(is_integer.then_some(&Attribute::Integer)) {
             Some(Attribute::Integer) if !value.is_number() => {
                 self.nested(span, |this| this.evaluate(value, span, world));
@@ -79,8 +85,14 @@ impl<'a> Analysis<'a> {
     }
 
     /// Checks text that bash takes as a variable's name. Returns the name, and whether a subscript followed it.
-    pub(super) fn variable_named(&mut self, text: Text<'a>, span: Span, world: &mut World<'a>) -> Option<(&'a str, bool)> {
-        let (name, subscript) = text.raw().split_once('[').map_or((text.raw(), None), |(name, rest)| (name, Some(rest)));
+    pub(super) fn variable_named(
+        &mut self,
+        text: Text<'a>,
+        span: Span,
+        world: &mut World<'a>,
+    ) -> Option<(&'a str, bool)> {
+        let (name, subscript) =
+            text.raw().split_once('[').map_or((text.raw(), None), |(name, rest)| (name, Some(rest)));
         if let Some(subscript) = subscript {
             self.evaluate_subscript(name, Text::new(subscript), span, world);
         }
@@ -121,8 +133,15 @@ impl<'a> Analysis<'a> {
     pub(super) fn expand_array(&mut self, words: &'a [Word<'a>], world: &mut World<'a>) -> Option<&'a [Arg<'a>]> {
         let items = self.expand_words(words, world).into_bump_slice();
         let mut is_plain = true;
-        for item in items.iter().filter(|item| item.text.raw().starts_with('[') || item.text.first_hole() == Some(Hole::Class)) {
-            let index = item.text.raw().split_once("]=").or_else(|| item.text.raw().split_once("]+=")).map_or(item.text.raw(), |(index, _)| index);
+        for item in
+            items.iter().filter(|item| item.text.raw().starts_with('[') || item.text.first_hole() == Some(Hole::Class))
+        {
+            let index = item
+                .text
+                .raw()
+                .split_once("]=")
+                .or_else(|| item.text.raw().split_once("]+="))
+                .map_or(item.text.raw(), |(index, _)| index);
             self.evaluate(Text::new(index.trim_start_matches(Hole::Class.raw())), item.span, world);
             is_plain = false;
         }
@@ -151,7 +170,11 @@ impl<'a> Analysis<'a> {
     }
 
     /// Expands the words of `export` or `declare`, where those that look like assignments are not split.
-    pub(super) fn expand_declaration(&mut self, words: &'a [Word<'a>], world: &mut World<'a>) -> bumpalo::collections::Vec<'a, Arg<'a>> {
+    pub(super) fn expand_declaration(
+        &mut self,
+        words: &'a [Word<'a>],
+        world: &mut World<'a>,
+    ) -> bumpalo::collections::Vec<'a, Arg<'a>> {
         let mut args = bumpalo::collections::Vec::with_capacity_in(words.len(), self.arena);
         for word in words {
             let name = match word.content {
@@ -160,7 +183,8 @@ impl<'a> Analysis<'a> {
             };
             match (name.filter(|name| is_name(name.trim_end_matches('+'))), word.content) {
                 (Some(name), Content::Parts([_, Part::Array(items)])) if is_name(name) => {
-                    let elements = self.expand_array(items, world).map_or(Value::Scalar(Hole::Unknown.text()), Value::List);
+                    let elements =
+                        self.expand_array(items, world).map_or(Value::Scalar(Hole::Unknown.text()), Value::List);
                     // Held until the builtin has made the name local.
                     world.names.set(self.arena, Key::Shadowed(0, name), Binding::of(elements));
                     args.push(Arg::new(self.concat(&[name, "=", Hole::Listing.raw()]), word.span));
@@ -188,38 +212,69 @@ impl<'a> Analysis<'a> {
             return self.mark(Kind::PrintEnvironment, builtin.span);
         } else if has("p") && command != "export" && command != "readonly" {
             return operands.iter().for_each(|name| self.print_variable(*name, world));
-        } else if given.iter().any(|(letter, _)| !"aAgilprtux".contains(*letter)) || operands.iter().any(|word| word.text.raw().starts_with('+')) {
-            self.unreadable("a declaration that links, exports or hides names in a way that we do not follow", builtin.span);
+        } else if given.iter().any(|(letter, _)| !"aAgilprtux".contains(*letter))
+            || operands.iter().any(|word| word.text.raw().starts_with('+'))
+        {
+            self.unreadable(
+                "a declaration that links, exports or hides names in a way that we do not follow",
+                builtin.span,
+            );
         }
         let is_local = !self.calls.is_empty() && !has("g") && !matches!(command, "export" | "readonly");
         for operand in operands {
-            let (target, value) = operand.text.raw().split_once('=').map_or((operand.text.raw(), None), |(name, value)| (name, Some(value)));
+            let (target, value) = operand
+                .text
+                .raw()
+                .split_once('=')
+                .map_or((operand.text.raw(), None), |(name, value)| (name, Some(value)));
             let (target, appends) = target.strip_suffix('+').map_or((target, false), |name| (name, true));
-            let Some((name, is_element)) = self.variable_named(Text::new(target), operand.span, world) else { continue };
+            let Some((name, is_element)) = self.variable_named(Text::new(target), operand.span, world) else {
+                continue;
+            };
             let mut declared = *world;
             if is_local {
                 self.make_local(name, &mut declared);
             }
-            for (letters, attribute) in [("A", Attribute::Associative), ("lu", Attribute::Altering), ("i", Attribute::Integer)] {
+            for (letters, attribute) in
+                [("A", Attribute::Associative), ("lu", Attribute::Altering), ("i", Attribute::Integer)]
+            {
                 if has(letters) && self.attributes.get(name) != Some(&Attribute::Integer) {
                     self.attributes.insert(name, attribute);
                 }
             }
             if let Some(value) = value.map(Text::new) {
-                self.declare_value(name, *operand, if is_element || appends { value.blurred() } else { value }, has("aA"), &mut declared);
+                self.declare_value(
+                    name,
+                    *operand,
+                    if is_element || appends { value.blurred() } else { value },
+                    has("aA"),
+                    &mut declared,
+                );
             }
             if has("r") || command == "readonly" {
                 self.attributes.entry(name).or_insert(Attribute::Altering);
             }
             let binding = declared.names.get(Key::Variable(name));
-            declared.names.set(self.arena, Key::Variable(name), Binding { exported: binding.exported || has("x") || command == "export", ..binding });
+            declared.names.set(
+                self.arena,
+                Key::Variable(name),
+                Binding { exported: binding.exported || has("x") || command == "export", ..binding },
+            );
             // `local` outside a function fails, and `-g` may set a variable that a local one hides.
-            let may_not_apply = (command == "local" && self.calls.is_empty()) || (has("g") && self.locals.contains(&name));
+            let may_not_apply =
+                (command == "local" && self.calls.is_empty()) || (has("g") && self.locals.contains(&name));
             world.names = if may_not_apply { world.names.either(self.arena, declared.names) } else { declared.names };
         }
     }
 
-    fn declare_value(&mut self, name: &'a str, operand: Arg<'a>, value: Text<'a>, is_array: bool, world: &mut World<'a>) {
+    fn declare_value(
+        &mut self,
+        name: &'a str,
+        operand: Arg<'a>,
+        value: Text<'a>,
+        is_array: bool,
+        world: &mut World<'a>,
+    ) {
         if value == Hole::Listing.text() {
             self.assign(name, value.blurred(), operand.span, world);
             if !self.attributes.contains_key(name) {
@@ -229,7 +284,9 @@ impl<'a> Analysis<'a> {
         }
         // For an array, bash parses and expands a quoted `(...)`.
         let may_be_array = is_array || matches!(world.value(name), Value::List(_));
-        if (value.raw().starts_with('(') && value.raw().contains(['$', '`', '<', '>'])) || (may_be_array && (value.is_opaque() || value.raw().starts_with('('))) {
+        if (value.raw().starts_with('(') && value.raw().contains(['$', '`', '<', '>']))
+            || (may_be_array && (value.is_opaque() || value.raw().starts_with('(')))
+        {
             self.unknown(Unknown::Value, operand.span);
             self.run_expansions(value, operand.span, world);
         }
@@ -259,8 +316,15 @@ impl<'a> Analysis<'a> {
                 world.names.set(self.arena, Key::Function(name), Binding::of(Value::Unset));
             }
             // It may fail, or uncover the variable that a local one hid.
-            let is_sure = !is_element && !self.attributes.contains_key(name) && self.calls.is_empty() && given.iter().all(|(letter, _)| *letter == 'v');
-            let value = if is_sure { Value::Unset } else { Value::Scalar(self.variable(name, world).unwrap_or_default().blurred()) };
+            let is_sure = !is_element
+                && !self.attributes.contains_key(name)
+                && self.calls.is_empty()
+                && given.iter().all(|(letter, _)| *letter == 'v');
+            let value = if is_sure {
+                Value::Unset
+            } else {
+                Value::Scalar(self.variable(name, world).unwrap_or_default().blurred())
+            };
             world.names.set(self.arena, Key::Variable(name), Binding::of(value));
         }
     }
@@ -270,7 +334,12 @@ impl<'a> Analysis<'a> {
     pub(super) fn read(&mut self, builtin: Arg<'a>, args: &[Arg<'a>], world: &World<'a>, out: &mut Worlds<'a>) {
         let is_read = builtin.text.raw() == "read";
         let (given, names) = options(args, if is_read { "adinNptu" } else { "dnOsuCc" });
-        let is_by_line = given.iter().all(|(letter, value)| *letter == 'r' || (*letter == 'd' && value.is_some_and(|end| end.text.raw().is_empty()) && matches!(self.stdin, Stream::Lines(_))));
+        let is_by_line = given.iter().all(|(letter, value)| {
+            *letter == 'r'
+                || (*letter == 'd'
+                    && value.is_some_and(|end| end.text.raw().is_empty())
+                    && matches!(self.stdin, Stream::Lines(_)))
+        });
         let blurred = self.stdin.blurred();
         self.stdin = if is_by_line { self.stdin.some_lines() } else { Stream::Text(blurred) };
         let default = [Arg::new(Text::new(if is_read { "REPLY" } else { "MAPFILE" }), builtin.span)];
@@ -283,17 +352,32 @@ impl<'a> Analysis<'a> {
             _ => None,
         };
         // Blanks at the ends, backslashes and an odd IFS all change a line as it is read.
-        let is_plain = |lines: &&str| lines.lines().count() <= MOST_LINES && lines.lines().all(|line| line.trim() == line && !line.contains('\\'));
-        let has_plain_separators = matches!(world.value("IFS"), Value::Inherited) || self.variable("IFS", world).is_none_or(|ifs| ifs.raw().trim().is_empty());
-        let Some(lines) = lines.filter(is_plain).filter(|_| has_plain_separators && self.spend_on(lines.unwrap_or_default(), builtin.span)) else {
+        let is_plain = |lines: &&str| {
+            lines.lines().count() <= MOST_LINES && lines.lines().all(|line| line.trim() == line && !line.contains('\\'))
+        };
+        let has_plain_separators = matches!(world.value("IFS"), Value::Inherited)
+            || self.variable("IFS", world).is_none_or(|ifs| ifs.raw().trim().is_empty());
+        let Some(lines) = lines
+            .filter(is_plain)
+            .filter(|_| has_plain_separators && self.spend_on(lines.unwrap_or_default(), builtin.span))
+        else {
             let mut world = world.with_status(Status::Either);
             for name in names.iter().copied().chain(array).chain(default.into_iter().filter(|_| names.is_empty())) {
                 self.assign_named(name, blurred, &mut world);
             }
             return include(out, world);
         };
-        let last_unended = lines.lines().last().filter(|_| !lines.ends_with('\n') || given.len() > 1).map(|line| (line, Status::Failure));
-        for (line, status) in lines.lines().map(|line| (line, Status::Success)).chain([("", Status::Failure)]).chain(last_unended.filter(|(line, _)| Text::new(line).is_known())) {
+        let last_unended = lines
+            .lines()
+            .last()
+            .filter(|_| !lines.ends_with('\n') || given.len() > 1)
+            .map(|line| (line, Status::Failure));
+        for (line, status) in lines
+            .lines()
+            .map(|line| (line, Status::Success))
+            .chain([("", Status::Failure)])
+            .chain(last_unended.filter(|(line, _)| Text::new(line).is_known()))
+        {
             let mut world = world.with_status(status);
             names.iter().for_each(|name| self.assign_named(*name, Text::new(line), &mut world));
             include(out, world);

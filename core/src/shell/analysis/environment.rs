@@ -10,44 +10,167 @@ use crate::{
 
 /// Variables that make an ordinary program load or run something else. A trailing `_` marks a prefix.
 const REDEFINING: &[&str] = &[
-    "LD_", "DYLD_", "GIT_", "BASH_FUNC_", "BASH_ENV", "BASH_CMDS", "BASH_ALIASES", "BASH_LOADABLES_PATH", "BASH_COMPAT",
-    "SHELLOPTS", "BASHOPTS", "PS0", "PS1", "PS2", "PS4", "PROMPT_COMMAND", "CDPATH", "GLOBIGNORE", "EXECIGNORE", "ZDOTDIR",
-    "SHELL", "POSIXLY_CORRECT", "GCONV_PATH", "LOCPATH", "NLSPATH", "OPENSSL_CONF", "MAGIC", "LESS", "LESSOPEN", "LESSCLOSE",
-    "LESSKEY", "LESSKEYIN", "MORE", "MANOPT", "MANROFFOPT", "SSH_ASKPASS", "SUDO_ASKPASS", "RIPGREP_CONFIG_PATH",
-    "GREP_OPTIONS", "TAR_OPTIONS", "TAPE", "GZIP", "BZIP", "BZIP2", "XZ_OPT", "XZ_DEFAULTS", "ZIPOPT", "ZIP", "UNZIP",
-    "UNZIPOPT", "SIMPLE_BACKUP_SUFFIX", "AWKPATH", "AWKLIBPATH", "GAWK_PERSIST_FILE", "PERL5OPT", "PERL5DB", "RSYNC_RSH",
-    "RSYNC_CONNECT_PROG", "CURL_HOME", "WGETRC", "GNUPGHOME", "QUOTING_STYLE", "RUSTC_WRAPPER", "RUSTFMT",
+    "LD_",
+    "DYLD_",
+    "GIT_",
+    "BASH_FUNC_",
+    "BASH_ENV",
+    "BASH_CMDS",
+    "BASH_ALIASES",
+    "BASH_LOADABLES_PATH",
+    "BASH_COMPAT",
+    "SHELLOPTS",
+    "BASHOPTS",
+    "PS0",
+    "PS1",
+    "PS2",
+    "PS4",
+    "PROMPT_COMMAND",
+    "CDPATH",
+    "GLOBIGNORE",
+    "EXECIGNORE",
+    "ZDOTDIR",
+    "SHELL",
+    "POSIXLY_CORRECT",
+    "GCONV_PATH",
+    "LOCPATH",
+    "NLSPATH",
+    "OPENSSL_CONF",
+    "MAGIC",
+    "LESS",
+    "LESSOPEN",
+    "LESSCLOSE",
+    "LESSKEY",
+    "LESSKEYIN",
+    "MORE",
+    "MANOPT",
+    "MANROFFOPT",
+    "SSH_ASKPASS",
+    "SUDO_ASKPASS",
+    "RIPGREP_CONFIG_PATH",
+    "GREP_OPTIONS",
+    "TAR_OPTIONS",
+    "TAPE",
+    "GZIP",
+    "BZIP",
+    "BZIP2",
+    "XZ_OPT",
+    "XZ_DEFAULTS",
+    "ZIPOPT",
+    "ZIP",
+    "UNZIP",
+    "UNZIPOPT",
+    "SIMPLE_BACKUP_SUFFIX",
+    "AWKPATH",
+    "AWKLIBPATH",
+    "GAWK_PERSIST_FILE",
+    "PERL5OPT",
+    "PERL5DB",
+    "RSYNC_RSH",
+    "RSYNC_CONNECT_PROG",
+    "CURL_HOME",
+    "WGETRC",
+    "GNUPGHOME",
+    "QUOTING_STYLE",
+    "RUSTC_WRAPPER",
+    "RUSTFMT",
 ];
 
 /// Variables that choose settings or libraries, as projects' own scripts often do. They count as the project's code.
 const STEERING: &[&str] = &[
-    "HOME", "XDG_CONFIG_HOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH", "PERL5LIB", "PERLLIB",
-    "PYTHONPATH", "PYTHONHOME", "PYTHONSTARTUP", "PYTHONUSERBASE", "NODE_OPTIONS", "NODE_PATH", "RUBYOPT", "RUBYLIB",
-    "JAVA_TOOL_OPTIONS", "RUSTC", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "CARGO_HOME", "GOFLAGS", "GOENV", "GOROOT", "GOTOOLCHAIN",
+    "HOME",
+    "XDG_CONFIG_HOME",
+    "LD_LIBRARY_PATH",
+    "DYLD_LIBRARY_PATH",
+    "DYLD_FALLBACK_LIBRARY_PATH",
+    "PERL5LIB",
+    "PERLLIB",
+    "PYTHONPATH",
+    "PYTHONHOME",
+    "PYTHONSTARTUP",
+    "PYTHONUSERBASE",
+    "NODE_OPTIONS",
+    "NODE_PATH",
+    "RUBYOPT",
+    "RUBYLIB",
+    "JAVA_TOOL_OPTIONS",
+    "RUSTC",
+    "RUSTUP_HOME",
+    "RUSTUP_TOOLCHAIN",
+    "CARGO_HOME",
+    "GOFLAGS",
+    "GOENV",
+    "GOROOT",
+    "GOTOOLCHAIN",
 ];
 
 /// Variables that hold a command.
 const COMMANDS: &[&str] = &[
-    "PAGER", "MANPAGER", "EDITOR", "VISUAL", "BROWSER", "GH_PAGER", "GH_EDITOR", "SYSTEMD_PAGER", "GIT_PAGER", "GIT_EDITOR",
-    "GIT_SEQUENCE_EDITOR", "GIT_SSH_COMMAND", "GIT_EXTERNAL_DIFF", "GIT_ASKPASS",
+    "PAGER",
+    "MANPAGER",
+    "EDITOR",
+    "VISUAL",
+    "BROWSER",
+    "GH_PAGER",
+    "GH_EDITOR",
+    "SYSTEMD_PAGER",
+    "GIT_PAGER",
+    "GIT_EDITOR",
+    "GIT_SEQUENCE_EDITOR",
+    "GIT_SSH_COMMAND",
+    "GIT_EXTERNAL_DIFF",
+    "GIT_ASKPASS",
 ];
 
 /// Variables that name a folder which tools fill.
-const OUTPUT_FOLDERS: &[&str] = &["CARGO_TARGET_DIR", "GOCACHE", "GOBIN", "GOTMPDIR", "RUFF_CACHE_DIR", "BLACK_CACHE_DIR"];
+const OUTPUT_FOLDERS: &[&str] =
+    &["CARGO_TARGET_DIR", "GOCACHE", "GOBIN", "GOTMPDIR", "RUFF_CACHE_DIR", "BLACK_CACHE_DIR"];
 
 const HARMLESS: &[&str] = &[
-    "GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_TERMINAL_PROMPT", "GIT_OPTIONAL_LOCKS", "GIT_MERGE_AUTOEDIT", "GIT_LFS_SKIP_SMUDGE",
-    "GIT_CONFIG_NOSYSTEM", "GIT_REFLOG_ACTION", "GIT_ADVICE", "GIT_SHA", "GIT_COMMIT", "GIT_BRANCH", "GIT_TAG", "GIT_HASH",
-    "GIT_ROOT", "GIT_REF", "GIT_URL", "GIT_VERSION", "GIT_STATUS",
+    "GIT_AUTHOR_",
+    "GIT_COMMITTER_",
+    "GIT_TERMINAL_PROMPT",
+    "GIT_OPTIONAL_LOCKS",
+    "GIT_MERGE_AUTOEDIT",
+    "GIT_LFS_SKIP_SMUDGE",
+    "GIT_CONFIG_NOSYSTEM",
+    "GIT_REFLOG_ACTION",
+    "GIT_ADVICE",
+    "GIT_SHA",
+    "GIT_COMMIT",
+    "GIT_BRANCH",
+    "GIT_TAG",
+    "GIT_HASH",
+    "GIT_ROOT",
+    "GIT_REF",
+    "GIT_URL",
+    "GIT_VERSION",
+    "GIT_STATUS",
 ];
 
 /// Parts of a name that mark a credential, and last parts that show that it only describes one.
 const CREDENTIAL_WORDS: &[&str] = &[
-    "KEY", "APIKEY", "PASS", "PAT", "PWD", "AUTH", "AUTHORIZATION", "CREDENTIAL", "CREDENTIALS", "CREDS", "PASSPHRASE", "COOKIE",
-    "DSN", "JWT", "BEARER", "WEBHOOK",
+    "KEY",
+    "APIKEY",
+    "PASS",
+    "PAT",
+    "PWD",
+    "AUTH",
+    "AUTHORIZATION",
+    "CREDENTIAL",
+    "CREDENTIALS",
+    "CREDS",
+    "PASSPHRASE",
+    "COOKIE",
+    "DSN",
+    "JWT",
+    "BEARER",
+    "WEBHOOK",
 ];
-const DESCRIBING_WORDS: &[&str] = &["FILE", "PATH", "DIR", "SOCK", "NAME", "COUNT", "LIMIT", "TYPE", "LENGTH", "ENABLED"];
-const CONNECTION_WORDS: &[&str] = &["DATABASE", "DB", "POSTGRES", "PG", "MYSQL", "REDIS", "MONGO", "MONGODB", "AMQP", "CONNECTION"];
+const DESCRIBING_WORDS: &[&str] =
+    &["FILE", "PATH", "DIR", "SOCK", "NAME", "COUNT", "LIMIT", "TYPE", "LENGTH", "ENABLED"];
+const CONNECTION_WORDS: &[&str] =
+    &["DATABASE", "DB", "POSTGRES", "PG", "MYSQL", "REDIS", "MONGO", "MONGODB", "AMQP", "CONNECTION"];
 
 fn is_listed(list: &[&str], name: &str) -> bool {
     list.iter().any(|listed| *listed == name || (listed.ends_with('_') && name.starts_with(listed)))
@@ -57,7 +180,9 @@ pub fn is_credential(name: &str) -> bool {
     let name = name.to_ascii_uppercase();
     let has = |words: &[&str]| name.split('_').any(|part| words.contains(&part));
     let last = name.rsplit('_').next().unwrap_or_default();
-    let is_marked = name.split('_').any(|part| ["TOKEN", "SECRET", "SECRETS", "PASSWORD", "PASSWD"].iter().any(|word| part.ends_with(word)));
+    let is_marked = name
+        .split('_')
+        .any(|part| ["TOKEN", "SECRET", "SECRETS", "PASSWORD", "PASSWD"].iter().any(|word| part.ends_with(word)));
     let is_connection = has(CONNECTION_WORDS) && matches!(last, "URL" | "URI" | "STRING");
     (is_marked || is_connection || has(CREDENTIAL_WORDS)) && !DESCRIBING_WORDS.contains(&last)
 }
@@ -67,26 +192,43 @@ pub fn set_by_shell(name: &str) -> Option<Hole> {
     match name {
         "?" | "$" | "!" | "#" | "RANDOM" | "SRANDOM" | "SECONDS" | "LINENO" | "BASHPID" | "PPID" | "UID" | "EUID"
         | "EPOCHSECONDS" | "PIPESTATUS" | "BASH_SUBSHELL" | "HISTCMD" => Some(Hole::Number),
-        "_" | "-" | "BASH_REMATCH" | "BASH_COMMAND" | "BASH_EXECUTION_STRING" | "BASH_SOURCE" | "BASH_ARGV" | "FUNCNAME"
-        | "DIRSTACK" | "OPTARG" | "0" | "BASH_ARGV0" => Some(Hole::Unknown),
+        "_"
+        | "-"
+        | "BASH_REMATCH"
+        | "BASH_COMMAND"
+        | "BASH_EXECUTION_STRING"
+        | "BASH_SOURCE"
+        | "BASH_ARGV"
+        | "FUNCNAME"
+        | "DIRSTACK"
+        | "OPTARG"
+        | "0"
+        | "BASH_ARGV0" => Some(Hole::Unknown),
         _ => None,
     }
 }
 
 /// Whether programs in this folder are taken to be what their names say.
 pub fn is_program_folder(folder: &str, home: &str) -> bool {
-    let system = ["/usr", "/opt/homebrew", "/opt/local", "/home/linuxbrew/.linuxbrew", "/nix", "/snap", "/Library/Developer"];
+    let system =
+        ["/usr", "/opt/homebrew", "/opt/local", "/home/linuxbrew/.linuxbrew", "/nix", "/snap", "/Library/Developer"];
     let in_home = [".cargo", ".local", "go", ".nvm", ".pyenv", ".bun", ".deno", ".volta", ".rbenv", ".asdf", ".rustup"];
     let is_installed = match paths::below(home, folder).filter(|_| home != "/") {
         Some(rest) => paths::components(rest).next().is_some_and(|first| in_home.contains(&first)),
         None => matches!(folder, "/bin" | "/sbin") || system.iter().any(|root| paths::below(root, folder).is_some()),
     };
-    is_installed && matches!(paths::name(folder), "bin" | "sbin" | "shims") && paths::is_normal(folder) && Text::new(folder).is_known()
+    is_installed
+        && matches!(paths::name(folder), "bin" | "sbin" | "shims")
+        && paths::is_normal(folder)
+        && Text::new(folder).is_known()
 }
 
 /// Whether a pager or editor setting runs nothing of note.
 pub fn is_idle_command(command: &str) -> bool {
-    matches!(command, "" | ":" | "true" | "false" | "cat" | "less" | "more" | "/bin/true" | "/usr/bin/true" | "/bin/cat")
+    matches!(
+        command,
+        "" | ":" | "true" | "false" | "cat" | "less" | "more" | "/bin/true" | "/usr/bin/true" | "/bin/cat"
+    )
 }
 
 impl<'a> Analysis<'a> {
@@ -138,7 +280,8 @@ impl<'a> Analysis<'a> {
         let added = value.raw().replacen(before, "/bin", 1);
         for folder in added.split(':').filter(|folder| !is_program_folder(folder, self.context.home)) {
             let folder = paths::join(self.arena, world.cwd, self.concat(&[folder]));
-            let is_local = !folder.is_opaque() && paths::below(self.context.workspace, paths::normalise(self.arena, folder.raw())).is_some();
+            let is_local = !folder.is_opaque()
+                && paths::below(self.context.workspace, paths::normalise(self.arena, folder.raw())).is_some();
             self.note(if is_local { Kind::RunCode } else { Kind::Redefine }, Text::new("PATH"), span);
         }
     }

@@ -107,7 +107,14 @@ fn settle_wildcards<'a>(arena: &'a bumpalo::Bump, raw: &'a str, matches_dots: bo
         while let Some(c) = chars.next() {
             match Hole::of(c) {
                 Some(Hole::Star) if matches_dots => settled.push_str(Hole::AnyName.raw()),
-                Some(Hole::Class) => match glob::split_class(chars.as_str().get(..chars.as_str().len().min(1024)).unwrap_or(chars.as_str()).replace(class, "[").as_str()) {
+                Some(Hole::Class) => match glob::split_class(
+                    chars
+                        .as_str()
+                        .get(..chars.as_str().len().min(1024))
+                        .unwrap_or(chars.as_str())
+                        .replace(class, "[")
+                        .as_str(),
+                ) {
                     Some((content, _)) if content.contains('[') || !Text::new(content).is_known() => {
                         // Its extent depends on the shell, so it and the rest of the name stand for anything.
                         settled.push_str(if matches_dots { Hole::AnyName.raw() } else { star });
@@ -141,7 +148,13 @@ impl<'a> Analysis<'a> {
     }
 
     #[inline(never)]
-    pub(super) fn expand_into(&mut self, args: Vec<'a, Arg<'a>>, parts: &'a [Part<'a>], span: Span, world: &mut World<'a>) -> Vec<'a, Arg<'a>> {
+    pub(super) fn expand_into(
+        &mut self,
+        args: Vec<'a, Arg<'a>>,
+        parts: &'a [Part<'a>],
+        span: Span,
+        world: &mut World<'a>,
+    ) -> Vec<'a, Arg<'a>> {
         let mut fields = Fields::new(args, true, span);
         let has_braces = parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('{')));
         let expanded = if has_braces { self.expand_braces(parts, span) } else { alloc::vec::Vec::new() };
@@ -193,7 +206,13 @@ impl<'a> Analysis<'a> {
             }
             Part::ExtendedGlob(parts) => self.nested(span, |this| {
                 let inside = this.expand_text(parts, span, world);
-                text = if inside.is_opaque() { inside.blurred() } else if inside.raw().contains('.') { Hole::AnyName.text() } else { Hole::Star.text() };
+                text = if inside.is_opaque() {
+                    inside.blurred()
+                } else if inside.raw().contains('.') {
+                    Hole::AnyName.text()
+                } else {
+                    Hole::Star.text()
+                };
                 fields.many = true;
             }),
             Part::Array(words) => self.nested(span, |this| _ = this.expand_array(words, world)),
@@ -234,19 +253,30 @@ impl<'a> Analysis<'a> {
             Stream::Empty => Text::default(),
             Stream::Text(text) => Text::new(text.raw().trim_end_matches('\n')),
             Stream::Lines(lines) if lines.raw().lines().all(|line| Text::new(line).is_number()) => Hole::Number.text(),
-            Stream::Lines(lines) if lines.raw().lines().all(|line| is_pattern(line) && !line.contains([' ', '\t', '*', '?', '['])) => {
+            Stream::Lines(lines)
+                if lines.raw().lines().all(|line| is_pattern(line) && !line.contains([' ', '\t', '*', '?', '['])) =>
+            {
                 self.concat(&[Hole::Listing.raw(), lines.raw().trim_end_matches('\n'), Hole::Listing.raw()])
             }
             _ => output.blurred(),
         }
     }
 
-    fn add_bare(&mut self, mut text: &'a str, is_first: bool, is_last: bool, fields: &mut Fields<'a>, world: &World<'a>) {
-        let add = |fields: &mut Fields<'a>, text| if fields.splits { fields.push_pattern(text) } else { fields.push(text) };
+    fn add_bare(
+        &mut self,
+        mut text: &'a str,
+        is_first: bool,
+        is_last: bool,
+        fields: &mut Fields<'a>,
+        world: &World<'a>,
+    ) {
+        let add =
+            |fields: &mut Fields<'a>, text| if fields.splits { fields.push_pattern(text) } else { fields.push(text) };
         let (mut may_start, mut is_assignment) = (is_first, !fields.splits);
         while let Some((before, after)) = text.split_once('~') {
             // bash also expands it after the `=` of any word that looks like an assignment, as in `dd of=~/x`.
-            is_assignment |= may_start && before.split_once('=').is_some_and(|(name, _)| super::declarations::is_name(name));
+            is_assignment |=
+                may_start && before.split_once('=').is_some_and(|(name, _)| super::declarations::is_name(name));
             let is_live = (may_start && before.is_empty()) || (is_assignment && before.ends_with(['=', ':']));
             let end = after.find(|c| c == '/' || (is_assignment && c == ':')).or(is_last.then_some(after.len()));
             add(fields, before);
@@ -317,7 +347,12 @@ impl<'a> Analysis<'a> {
                 _ if fields.splits => fields.end_word(self.globs_match_dots),
                 _ => fields.push(" "),
             }
-            self.add_value(if item.many && !fields.splits { item.text.blurred() } else { item.text }, quoted, fields, world);
+            self.add_value(
+                if item.many && !fields.splits { item.text.blurred() } else { item.text },
+                quoted,
+                fields,
+                world,
+            );
             fields.many |= item.many;
         }
     }

@@ -26,7 +26,8 @@ impl<'a> Analysis<'a> {
     #[inline(never)]
     fn run_in_background(&mut self, chain: List<'a>, worlds: &mut Worlds<'a>) {
         for world in worlds.iter_mut() {
-            let output = self.in_subshell(*world, |this, inner| this.run_chain(chain, inner, &mut Worlds::new_in(this.arena)));
+            let output =
+                self.in_subshell(*world, |this, inner| this.run_chain(chain, inner, &mut Worlds::new_in(this.arena)));
             // It arrives at any time, perhaps in the middle of other output.
             self.print(world, Stream::Text(output.blurred()));
             world.status = Status::Either;
@@ -54,7 +55,8 @@ impl<'a> Analysis<'a> {
             }
             mem::swap(worlds, next);
             next.clear();
-            skipped_on = pipeline.last().map(|step| if step.joint == Joint::And { Status::Failure } else { Status::Success });
+            skipped_on =
+                pipeline.last().map(|step| if step.joint == Joint::And { Status::Failure } else { Status::Success });
         }
     }
 
@@ -157,8 +159,13 @@ impl<'a> Analysis<'a> {
     }
 
     /// Runs `work` on a copy of the world, and returns what it printed.
-    pub(super) fn in_subshell(&mut self, world: World<'a>, work: impl FnOnce(&mut Self, &mut Worlds<'a>)) -> Stream<'a> {
-        let mut inner = self.worlds(World { output: Stream::Empty, status: Status::Either, flow: Flow::Normal, ..world });
+    pub(super) fn in_subshell(
+        &mut self,
+        world: World<'a>,
+        work: impl FnOnce(&mut Self, &mut Worlds<'a>),
+    ) -> Stream<'a> {
+        let mut inner =
+            self.worlds(World { output: Stream::Empty, status: Status::Either, flow: Flow::Normal, ..world });
         let outer = (mem::take(&mut self.traps), mem::take(&mut self.loops), mem::take(&mut self.discreet));
         work(self, &mut inner);
         let had_traps = !self.traps.is_empty();

@@ -44,7 +44,14 @@ impl<'a> Analysis<'a> {
     }
 
     #[inline(never)]
-    pub(super) fn call_function(&mut self, body: &'a Step<'a>, args: &[Arg<'a>], span: Span, world: &World<'a>, out: &mut Worlds<'a>) {
+    pub(super) fn call_function(
+        &mut self,
+        body: &'a Step<'a>,
+        args: &[Arg<'a>],
+        span: Span,
+        world: &World<'a>,
+        out: &mut Worlds<'a>,
+    ) {
         if self.calls.iter().any(|running| core::ptr::eq(*running, body)) {
             self.unreadable("a function that calls itself", span);
             return include(out, world.with_status(Status::Either));
@@ -96,7 +103,10 @@ impl<'a> Analysis<'a> {
     }
 
     pub(super) fn set_trap(&mut self, args: &[Arg<'a>]) {
-        let ([action, signals @ ..], false) = (options(args, "").1, args.len() < 2 && args.iter().all(|arg| !arg.many)) else { return };
+        let ([action, signals @ ..], false) = (options(args, "").1, args.len() < 2 && args.iter().all(|arg| !arg.many))
+        else {
+            return;
+        };
         if let Some(code) = self.code(action.text, action.span).filter(|code| !matches!(*code, "" | "-")) {
             let is_final = signals.iter().all(|signal| matches!(signal.text.raw(), "EXIT" | "0"));
             self.traps.push(Trap { code, span: action.span, is_final, last_run_in: None });

@@ -34,7 +34,10 @@ impl<'a> Analysis<'a> {
             fresh.iter().for_each(|world| include(worlds, *world));
             if count >= EXACT_ROUNDS {
                 merge(worlds, |_, _| true);
-                if count > EXACT_ROUNDS && stdin == self.stdin && worlds.iter().all(|world| before.iter().any(|seen| seen.is_like(world))) {
+                if count > EXACT_ROUNDS
+                    && stdin == self.stdin
+                    && worlds.iter().all(|world| before.iter().any(|seen| seen.is_like(world)))
+                {
                     return;
                 }
             }
@@ -85,7 +88,13 @@ impl<'a> Analysis<'a> {
     }
 
     #[inline(never)]
-    pub(super) fn run_counted(&mut self, header: &'a [&'a [Part<'a>]; 3], body: List<'a>, span: Span, worlds: &mut Worlds<'a>) {
+    pub(super) fn run_counted(
+        &mut self,
+        header: &'a [&'a [Part<'a>]; 3],
+        body: List<'a>,
+        span: Span,
+        worlds: &mut Worlds<'a>,
+    ) {
         let [start, condition, step] = *header;
         let mut left = Worlds::new_in(self.arena);
         worlds.iter_mut().for_each(|world| self.evaluate_parts(start, span, world));
@@ -111,7 +120,9 @@ impl<'a> Analysis<'a> {
         for item in items {
             let before = worlds.first().copied();
             if item.many {
-                self.repeat(span, worlds, &mut left, &mut |this, worlds, left| assign_and_run(this, item.text, worlds, left));
+                self.repeat(span, worlds, &mut left, &mut |this, worlds, left| {
+                    assign_and_run(this, item.text, worlds, left)
+                });
             } else {
                 assign_and_run(self, item.text, worlds, &mut left);
             }

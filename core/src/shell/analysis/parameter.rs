@@ -35,7 +35,13 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    pub(super) fn expand_parameter(&mut self, parameter: &'a Parameter<'a>, quoted: bool, fields: &mut Fields<'a>, world: &mut World<'a>) {
+    pub(super) fn expand_parameter(
+        &mut self,
+        parameter: &'a Parameter<'a>,
+        quoted: bool,
+        fields: &mut Fields<'a>,
+        world: &mut World<'a>,
+    ) {
         let span = fields.span;
         let every = match (parameter.name, parameter.subscript) {
             (all @ ("@" | "*"), _) => Some(("@", all)),
@@ -88,8 +94,16 @@ impl<'a> Analysis<'a> {
             let index = self.expand_text(subscript, span, world);
             self.evaluate_subscript(parameter.name, index, span, world);
             value = match (world.value(parameter.name), index.raw().parse()) {
-                (list @ Value::List(_), Ok(index)) if !subscript.is_empty() && !self.is_associative(parameter.name) => element(list, index),
-                (Value::List(items), _) => Some(items.iter().map(|item| item.text).reduce(Text::either).map_or(Hole::Unknown.text(), |any| if any.is_number() { any } else { any.blurred() })),
+                (list @ Value::List(_), Ok(index)) if !subscript.is_empty() && !self.is_associative(parameter.name) => {
+                    element(list, index)
+                }
+                (Value::List(items), _) => Some(
+                    items
+                        .iter()
+                        .map(|item| item.text)
+                        .reduce(Text::either)
+                        .map_or(Hole::Unknown.text(), |any| if any.is_number() { any } else { any.blurred() }),
+                ),
                 _ => value.map(|value| if value == Hole::Number.text() { value } else { value.blurred() }),
             };
         }
@@ -104,18 +118,36 @@ impl<'a> Analysis<'a> {
     }
 
     /// Applies the operator. Returns the result, unless it has been added to `fields` already.
-    fn operate(&mut self, parameter: &'a Parameter<'a>, value: Option<Text<'a>>, quoted: bool, fields: &mut Fields<'a>, world: &mut World<'a>) -> Option<Text<'a>> {
+    fn operate(
+        &mut self,
+        parameter: &'a Parameter<'a>,
+        value: Option<Text<'a>>,
+        quoted: bool,
+        fields: &mut Fields<'a>,
+        world: &mut World<'a>,
+    ) -> Option<Text<'a>> {
         let (span, text) = (fields.span, value.unwrap_or_default());
         match parameter.operation {
             Operation::Value => Some(text),
             Operation::Length => Some(Hole::Number.text()),
-            Operation::Names if parameter.subscript.is_some() && !self.is_associative(parameter.name) => Some(Hole::Number.text()),
+            Operation::Names if parameter.subscript.is_some() && !self.is_associative(parameter.name) => {
+                Some(Hole::Number.text())
+            }
             Operation::Names => Some(Hole::Unknown.text()),
             Operation::Fallback { kind, or_empty, word } => {
                 let mut tried = *world;
                 let word = self.expand_text(word, span, &mut tried);
                 world.names = world.names.either(self.arena, tried.names);
-                Some(self.fall_back(parameter, kind, or_empty, value, word, quoted || !word.raw().contains([' ', '\t', '\n', '*', '?', '[']), span, world))
+                Some(self.fall_back(
+                    parameter,
+                    kind,
+                    or_empty,
+                    value,
+                    word,
+                    quoted || !word.raw().contains([' ', '\t', '\n', '*', '?', '[']),
+                    span,
+                    world,
+                ))
             }
             operation => Some(self.transform(operation, text, span, world)),
         }
@@ -123,7 +155,17 @@ impl<'a> Analysis<'a> {
 
     #[inline(never)]
     #[expect(clippy::too_many_arguments, reason = "they are the pieces of one `${name:-word}`")]
-    fn fall_back(&mut self, parameter: &Parameter<'a>, kind: Fallback, or_empty: bool, value: Option<Text<'a>>, word: Text<'a>, is_one_word: bool, span: Span, world: &mut World<'a>) -> Text<'a> {
+    fn fall_back(
+        &mut self,
+        parameter: &Parameter<'a>,
+        kind: Fallback,
+        or_empty: bool,
+        value: Option<Text<'a>>,
+        word: Text<'a>,
+        is_one_word: bool,
+        span: Span,
+        world: &mut World<'a>,
+    ) -> Text<'a> {
         let name = parameter.name;
         let text = value.unwrap_or_default();
         let is_missing = value.is_none() || (or_empty && text.raw().is_empty());
@@ -138,7 +180,9 @@ impl<'a> Analysis<'a> {
             _ if is_missing => word,
             _ if is_sure => text,
             // Wherever TMPDIR points, it is a temporary folder like the fallback.
-            _ if name == "TMPDIR" && text == Hole::Inherited.text() && word.raw().trim_end_matches('/') == "/tmp" => word,
+            _ if name == "TMPDIR" && text == Hole::Inherited.text() && word.raw().trim_end_matches('/') == "/tmp" => {
+                word
+            }
             _ if text == Hole::Inherited.text() && (word.is_number() || word.raw().is_empty()) => text,
             _ => text.blurred().either(word.blurred()),
         };
@@ -160,8 +204,11 @@ impl<'a> Analysis<'a> {
                 trim(text, pattern, suffix, longest)
             }
             Operation::Replace { all, pattern, replacement } => {
-                let (pattern, with) = (self.expand_pattern(pattern, span, world), self.expand_text(replacement, span, world));
-                let is_plain = !pattern.raw().is_empty() && !pattern.raw().starts_with(['#', '%']) && !with.raw().contains(['&', '~', '\\']);
+                let (pattern, with) =
+                    (self.expand_pattern(pattern, span, world), self.expand_text(replacement, span, world));
+                let is_plain = !pattern.raw().is_empty()
+                    && !pattern.raw().starts_with(['#', '%'])
+                    && !with.raw().contains(['&', '~', '\\']);
                 let is_small = text.raw().len().max(with.raw().len()) <= LONGEST_TRIMMED;
                 match (text.known(), pattern.known(), with.known()) {
                     (Some(text), Some(pattern), Some(with)) if is_plain && is_small => {
@@ -194,10 +241,22 @@ impl<'a> Analysis<'a> {
         let mut pieces = Vec::new();
         for part in parts {
             let text = self.expand_text(core::slice::from_ref(part), span, world);
-            let is_quoted = matches!(part, Part::Quoted(_) | Part::Parameter { quoted: true, .. } | Part::Command { quoted: true, .. });
+            let is_quoted = matches!(
+                part,
+                Part::Quoted(_) | Part::Parameter { quoted: true, .. } | Part::Command { quoted: true, .. }
+            );
             // Bracket expressions are matched loosely, which would make a wrong cut look certain.
             let is_exact = text.is_known() && (is_quoted || !text.raw().contains(['[', '(']));
-            pieces.push(if !is_exact { text.blurred() } else if is_quoted { text } else { glob::compile(self.arena, text) }.raw());
+            pieces.push(
+                if !is_exact {
+                    text.blurred()
+                } else if is_quoted {
+                    text
+                } else {
+                    glob::compile(self.arena, text)
+                }
+                .raw(),
+            );
         }
         self.concat(&pieces)
     }
@@ -229,6 +288,8 @@ fn trim<'a>(text: Text<'a>, pattern: Text<'_>, suffix: bool, longest: bool) -> O
     let Some((removed, kept)) = cut else { return Some(text).filter(|text| text.is_known()) };
     let is_by_slash = pattern.raw().trim_matches(|c| Hole::of(c) == Some(Hole::AnyName)) == "/";
     let undecided = Text::new(if longest { kept } else { removed });
-    let is_sure = undecided.is_known() || !pattern.is_pattern() || (is_by_slash && undecided.holes().all(|hole| !hole.is_tree() && hole != Hole::Name));
+    let is_sure = undecided.is_known()
+        || !pattern.is_pattern()
+        || (is_by_slash && undecided.holes().all(|hole| !hole.is_tree() && hole != Hole::Name));
     is_sure.then_some(Text::new(kept))
 }

@@ -85,7 +85,12 @@ impl<'a> Analysis<'a> {
     }
 
     fn echo(&mut self, args: &[Arg<'a>]) -> Stream<'a> {
-        let is_option = |arg: &&Arg<'a>| arg.text.raw().strip_prefix('-').is_some_and(|letters| !letters.is_empty() && letters.chars().all(|c| "neE".contains(c)));
+        let is_option = |arg: &&Arg<'a>| {
+            arg.text
+                .raw()
+                .strip_prefix('-')
+                .is_some_and(|letters| !letters.is_empty() && letters.chars().all(|c| "neE".contains(c)))
+        };
         let (options, words) = args.split_at(args.iter().take_while(is_option).count());
         let has = |letter: char| options.iter().any(|option| option.text.raw().contains(letter));
         let pieces = words.iter().flat_map(|word| [" ", word.text.raw()]).skip(1).chain((!has('n')).then_some("\n"));
@@ -95,7 +100,9 @@ impl<'a> Analysis<'a> {
             ([only], false) if only.many && !text.is_opaque() => Stream::Lines(text),
             _ if words.iter().any(|word| word.many) => Self::blurred_words(words),
             (_, false) => Stream::Text(text),
-            (_, true) if has('e') && !has('E') => unescape(text.raw()).map_or(Self::blurred_words(words), |plain| Stream::Text(self.concat(&[&plain]))),
+            (_, true) if has('e') && !has('E') => {
+                unescape(text.raw()).map_or(Self::blurred_words(words), |plain| Stream::Text(self.concat(&[&plain])))
+            }
             _ => Self::blurred_words(words),
         }
     }
@@ -104,7 +111,10 @@ impl<'a> Analysis<'a> {
         let (options, operands) = super::declarations::options(args, "v");
         let Some((template, values)) = operands.split_first() else { return Stream::Empty };
         // A format from elsewhere could be `-v` with a subscript, or store through `%n`.
-        let stores = template.text.raw().split('%').skip(1).any(|rest| rest.trim_start_matches(|c: char| !c.is_alphabetic() && c != ' ' && c != '\\' || "hlLjzt".contains(c)).starts_with('n'));
+        let stores = template.text.raw().split('%').skip(1).any(|rest| {
+            rest.trim_start_matches(|c: char| !c.is_alphabetic() && c != ' ' && c != '\\' || "hlLjzt".contains(c))
+                .starts_with('n')
+        });
         if !values.is_empty() && (stores || template.text.has(Hole::Unknown)) {
             self.unknown(Unknown::Value, template.span);
         }
@@ -113,7 +123,8 @@ impl<'a> Analysis<'a> {
             return Stream::Empty;
         }
         let is_list = values.iter().any(|value| value.many);
-        let text = template.text.known().and_then(|template| format(template, values)).map(|text| self.concat(&[&text]));
+        let text =
+            template.text.known().and_then(|template| format(template, values)).map(|text| self.concat(&[&text]));
         let output = match text.filter(|text| self.spend_on(text.raw(), template.span)) {
             Some(text) if !is_list => Stream::Text(text),
             Some(text) if template.text.raw() == "%s\\n" && !text.is_opaque() => Stream::Lines(text),
@@ -132,7 +143,9 @@ impl<'a> Analysis<'a> {
                 self.unknown(Unknown::Value, arg.span);
             }
             let may_be_name = |next: &&Arg<'a>| is_foreign(next) || next.text.raw().contains('[');
-            if let Some(name) = next.filter(may_be_name).filter(|_| matches!(arg.text.raw(), "-v" | "-R") || is_foreign(arg)) {
+            if let Some(name) =
+                next.filter(may_be_name).filter(|_| matches!(arg.text.raw(), "-v" | "-R") || is_foreign(arg))
+            {
                 self.variable_named(name.text, name.span, world);
             }
         }

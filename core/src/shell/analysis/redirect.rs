@@ -51,7 +51,13 @@ type Work<'w, 'a> = dyn FnMut(&mut Analysis<'a>, &World<'a>, &mut Worlds<'a>) + 
 
 impl<'a> Analysis<'a> {
     #[inline]
-    pub(super) fn with_redirects(&mut self, step: &'a Step<'a>, world: &World<'a>, out: &mut Worlds<'a>, work: &mut Work<'_, 'a>) {
+    pub(super) fn with_redirects(
+        &mut self,
+        step: &'a Step<'a>,
+        world: &World<'a>,
+        out: &mut Worlds<'a>,
+        work: &mut Work<'_, 'a>,
+    ) {
         if step.redirects.is_empty() { work(self, world, out) } else { self.redirected(step, *world, out, work) }
     }
 
@@ -80,7 +86,14 @@ impl<'a> Analysis<'a> {
     }
 
     /// Sends what the command printed to where the redirections say.
-    fn deliver(&mut self, plumbing: &Plumbing<'a>, lasts: bool, start: &World<'a>, end: &World<'a>, out: &mut Worlds<'a>) {
+    fn deliver(
+        &mut self,
+        plumbing: &Plumbing<'a>,
+        lasts: bool,
+        start: &World<'a>,
+        end: &World<'a>,
+        out: &mut Worlds<'a>,
+    ) {
         let mut next = World { output: start.output, ..*end };
         if let (Some(file), Some(content)) = (plumbing.file, self.content_of(end.output)) {
             self.remember(file, content);
@@ -104,7 +117,10 @@ impl<'a> Analysis<'a> {
 
     fn redirect(&mut self, redirect: &Redirect<'a>, plumbing: &mut Plumbing<'a>, world: &mut World<'a>) {
         let word = redirect.target.get();
-        let is_input = matches!(redirect.operator, Operator::Read | Operator::ReadWrite | Operator::DuplicateInput | Operator::Heredoc | Operator::HereString);
+        let is_input = matches!(
+            redirect.operator,
+            Operator::Read | Operator::ReadWrite | Operator::DuplicateInput | Operator::Heredoc | Operator::HereString
+        );
         let number = match redirect.descriptor {
             Descriptor::Default => u32::from(!is_input),
             Descriptor::Number(number) => number,
@@ -121,7 +137,9 @@ impl<'a> Analysis<'a> {
                 let text = self.expand_whole(&word, world);
                 stream = Stream::Text(self.concat(&[text.raw(), "\n"]));
             }
-            Operator::DuplicateInput | Operator::DuplicateOutput if matches!(word.content, Content::Literal("1" | "2" | "-")) => {
+            Operator::DuplicateInput | Operator::DuplicateOutput
+                if matches!(word.content, Content::Literal("1" | "2" | "-")) =>
+            {
                 plumbing.mixed |= matches!(word.content, Content::Literal("1")) || number == 1;
                 plumbing.may_fail |= number > 2 || matches!(word.content, Content::Literal("-"));
             }
@@ -137,7 +155,14 @@ impl<'a> Analysis<'a> {
     }
 
     /// Returns what reading the target gives.
-    fn open(&mut self, operator: Operator, number: u32, target: Arg<'a>, plumbing: &mut Plumbing<'a>, world: &World<'a>) -> Stream<'a> {
+    fn open(
+        &mut self,
+        operator: Operator,
+        number: u32,
+        target: Arg<'a>,
+        plumbing: &mut Plumbing<'a>,
+        world: &World<'a>,
+    ) -> Stream<'a> {
         let raw = target.text.raw();
         if raw == "/dev/null" {
             return Stream::Empty;

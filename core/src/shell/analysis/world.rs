@@ -50,10 +50,13 @@ impl<'a> Stream<'a> {
     fn then(self, arena: &'a Bump, next: Self) -> Self {
         let is_short = |a: Text<'_>, b: Text<'_>| a.raw().len() + b.raw().len() <= LONGEST_JOINED_OUTPUT;
         let join = |a: Text<'_>, b: Text<'_>| Text::concat(arena, &[a.raw(), b.raw()]);
-        let are_lines = |a: Text<'_>, b: Text<'_>| [a, b].iter().all(|text| text.raw().ends_with('\n') && !text.is_opaque());
+        let are_lines =
+            |a: Text<'_>, b: Text<'_>| [a, b].iter().all(|text| text.raw().ends_with('\n') && !text.is_opaque());
         match (self, next) {
             (Self::Empty, only) | (only, Self::Empty) => only,
-            (Self::Text(a), Self::Text(b)) if is_short(a, b) && !a.is_opaque() && !b.is_opaque() => Self::Text(join(a, b)),
+            (Self::Text(a), Self::Text(b)) if is_short(a, b) && !a.is_opaque() && !b.is_opaque() => {
+                Self::Text(join(a, b))
+            }
             (Self::Text(a) | Self::Lines(a), Self::Text(b) | Self::Lines(b)) if is_short(a, b) && are_lines(a, b) => {
                 let is_new = b.raw().lines().any(|line| !a.raw().lines().any(|held| held == line));
                 Self::Lines(if is_new { join(a, b) } else { a })

@@ -31,17 +31,38 @@ pub enum Joint {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Command<'a> {
-    Simple { assignments: &'a [Assignment<'a>], words: &'a [Word<'a>] },
+    Simple {
+        assignments: &'a [Assignment<'a>],
+        words: &'a [Word<'a>],
+    },
     Subshell(List<'a>),
     Group(List<'a>),
-    If { branches: &'a [Branch<'a>], otherwise: List<'a> },
-    While { until: bool, branch: &'a Branch<'a> },
+    If {
+        branches: &'a [Branch<'a>],
+        otherwise: List<'a>,
+    },
+    While {
+        until: bool,
+        branch: &'a Branch<'a>,
+    },
     For(&'a For<'a>),
     /// `for ((start; condition; step))`.
-    ArithmeticFor { header: &'a [&'a [Part<'a>]; 3], body: List<'a> },
-    Case { subject: &'a Word<'a>, arms: &'a [Arm<'a>] },
-    Function { name: &'a str, body: &'a Step<'a> },
-    Coprocess { name: Option<&'a str>, body: &'a Step<'a> },
+    ArithmeticFor {
+        header: &'a [&'a [Part<'a>]; 3],
+        body: List<'a>,
+    },
+    Case {
+        subject: &'a Word<'a>,
+        arms: &'a [Arm<'a>],
+    },
+    Function {
+        name: &'a str,
+        body: &'a Step<'a>,
+    },
+    Coprocess {
+        name: Option<&'a str>,
+        body: &'a Step<'a>,
+    },
     /// `((...))`.
     Arithmetic(&'a [Part<'a>]),
     /// The words between `[[` and `]]`, with operators and parentheses as literal words.
@@ -138,11 +159,20 @@ pub enum Part<'a> {
     Bare(&'a str),
     /// Text from quotes or escapes, already decoded. `""` gives an empty one, but `"$@"` gives none.
     Quoted(&'a str),
-    Parameter { parameter: &'a Parameter<'a>, quoted: bool },
+    Parameter {
+        parameter: &'a Parameter<'a>,
+        quoted: bool,
+    },
     /// `$(...)` or backquotes.
-    Command { body: List<'a>, quoted: bool },
+    Command {
+        body: List<'a>,
+        quoted: bool,
+    },
     /// `<(...)`, or `>(...)` if `writes`.
-    Process { body: List<'a>, writes: bool },
+    Process {
+        body: List<'a>,
+        writes: bool,
+    },
     /// `$((...))` or `$[...]`.
     Arithmetic(&'a [Part<'a>]),
     /// An extended glob such as `@(a|b)`, with what is between its parentheses.
@@ -173,11 +203,23 @@ pub enum Operation<'a> {
     /// `${!prefix*}`, `${!prefix@}` and `${!name[@]}`
     Names,
     /// `-`, `=`, `?` or `+`; `or_empty` if after a colon. Inside double quotes, every part of `word` is quoted.
-    Fallback { kind: Fallback, or_empty: bool, word: &'a [Part<'a>] },
+    Fallback {
+        kind: Fallback,
+        or_empty: bool,
+        word: &'a [Part<'a>],
+    },
     /// `#`, `##`, `%` or `%%`
-    Trim { suffix: bool, longest: bool, pattern: &'a [Part<'a>] },
+    Trim {
+        suffix: bool,
+        longest: bool,
+        pattern: &'a [Part<'a>],
+    },
     /// `/`, or `//` if `all`. An anchor (`#` or `%`) stays at the start of the pattern.
-    Replace { all: bool, pattern: &'a [Part<'a>], replacement: &'a [Part<'a>] },
+    Replace {
+        all: bool,
+        pattern: &'a [Part<'a>],
+        replacement: &'a [Part<'a>],
+    },
     /// `:offset` or `:offset:length`, as one arithmetic text.
     Slice(&'a [Part<'a>]),
     /// `^`, `,` or `~`, single or doubled, with an optional pattern.

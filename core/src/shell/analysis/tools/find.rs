@@ -21,13 +21,36 @@ const MOST_NAMES: usize = 32;
 /// How many values a test or option takes, if it does nothing that we judge.
 fn inert_arity(word: &str) -> Option<usize> {
     Some(match word {
-        "-true" | "-false" | "-readable" | "-writable" | "-executable" | "-nouser" | "-nogroup" | "-prune" | "-quit"
-        | "-depth" | "-d" | "-xdev" | "-mount" | "-noleaf" | "-daystart" | "-warn" | "-nowarn" | "-ignore_readdir_race"
-        | "-noignore_readdir_race" | "-acl" | "-xattr" | "-sparse" | "-a" | "-and" | "--help" | "--version" => 0,
-        "-maxdepth" | "-mindepth" | "-regex" | "-iregex" | "-regextype" | "-lname" | "-ilname" | "-xtype" | "-size" | "-perm"
-        | "-user" | "-group" | "-uid" | "-gid" | "-links" | "-inum" | "-samefile" | "-fstype" | "-used" | "-flags"
-        | "-xattrname" | "-context" | "-atime" | "-ctime" | "-mtime" | "-Btime" | "-amin" | "-cmin" | "-mmin" | "-Bmin"
-        | "-anewer" | "-cnewer" | "-mnewer" | "-Bnewer" | "-type" => 1,
+        "-true"
+        | "-false"
+        | "-readable"
+        | "-writable"
+        | "-executable"
+        | "-nouser"
+        | "-nogroup"
+        | "-prune"
+        | "-quit"
+        | "-depth"
+        | "-d"
+        | "-xdev"
+        | "-mount"
+        | "-noleaf"
+        | "-daystart"
+        | "-warn"
+        | "-nowarn"
+        | "-ignore_readdir_race"
+        | "-noignore_readdir_race"
+        | "-acl"
+        | "-xattr"
+        | "-sparse"
+        | "-a"
+        | "-and"
+        | "--help"
+        | "--version" => 0,
+        "-maxdepth" | "-mindepth" | "-regex" | "-iregex" | "-regextype" | "-lname" | "-ilname" | "-xtype" | "-size"
+        | "-perm" | "-user" | "-group" | "-uid" | "-gid" | "-links" | "-inum" | "-samefile" | "-fstype" | "-used"
+        | "-flags" | "-xattrname" | "-context" | "-atime" | "-ctime" | "-mtime" | "-Btime" | "-amin" | "-cmin"
+        | "-mmin" | "-Bmin" | "-anewer" | "-cnewer" | "-mnewer" | "-Bnewer" | "-type" => 1,
         _ if word.starts_with("-newer") && word.len() <= 8 => 1,
         _ => return None,
     })
@@ -45,10 +68,15 @@ struct Passing<'a> {
 
 impl Passing<'_> {
     fn or(mut self, other: Self) -> Self {
-        let is_any = self.names.is_empty() || other.names.is_empty() || self.names.len() + other.names.len() > MOST_NAMES;
+        let is_any =
+            self.names.is_empty() || other.names.is_empty() || self.names.len() + other.names.len() > MOST_NAMES;
         self.names.extend(other.names);
         self.names.truncate(if is_any { 0 } else { MOST_NAMES });
-        Self { names: self.names, only_empty: self.only_empty && other.only_empty, below_root: self.below_root && other.below_root }
+        Self {
+            names: self.names,
+            only_empty: self.only_empty && other.only_empty,
+            below_root: self.below_root && other.below_root,
+        }
     }
 }
 
@@ -73,21 +101,33 @@ struct Search<'a> {
 impl<'a> Analysis<'a> {
     #[inline(never)]
     pub(super) fn find(&mut self, words: &[Arg<'a>], run: &mut Run<'_, 'a>) {
-        let is_option = |word: &&Arg<'a>| matches!(word.text.raw(), "-H" | "-L" | "-P" | "-E" | "-X" | "-d" | "-s" | "-x" | "-O1" | "-O2" | "-O3" | "--");
+        let is_option = |word: &&Arg<'a>| {
+            matches!(
+                word.text.raw(),
+                "-H" | "-L" | "-P" | "-E" | "-X" | "-d" | "-s" | "-x" | "-O1" | "-O2" | "-O3" | "--"
+            )
+        };
         let (options, words) = words.split_at(words.iter().take_while(is_option).count());
         let is_root = |word: &&Arg<'a>| !word.text.raw().starts_with('-') && !matches!(word.text.raw(), "(" | "!");
         let (roots, expression) = words.split_at(words.iter().take_while(is_root).count());
         let mut search = Search {
             roots: if roots.is_empty() { vec![Arg::new(Text::new("."), run.call.span)] } else { roots.to_vec() },
             depth: None,
-            follows_links: options.iter().any(|option| option.text.raw() == "-L") || expression.iter().any(|word| word.text.raw() == "-follow"),
+            follows_links: options.iter().any(|option| option.text.raw() == "-L")
+                || expression.iter().any(|word| word.text.raw() == "-follow"),
             printed: Vec::new(),
             prints_other: false,
             has_action: false,
         };
-        let mut depths = expression.windows(2).filter_map(|pair| pair.first().filter(|word| word.text.raw() == "-maxdepth").and(pair.last()));
+        let mut depths = expression
+            .windows(2)
+            .filter_map(|pair| pair.first().filter(|word| word.text.raw() == "-maxdepth").and(pair.last()));
         let is_leading = expression.first().is_some_and(|word| matches!(word.text.raw(), "-maxdepth" | "-mindepth"));
-        search.depth = depths.next().filter(|_| is_leading && depths.next().is_none()).and_then(|depth| depth.text.raw().parse().ok()).filter(|depth| *depth < 2);
+        search.depth = depths
+            .next()
+            .filter(|_| is_leading && depths.next().is_none())
+            .and_then(|depth| depth.text.raw().parse().ok())
+            .filter(|depth| *depth < 2);
         for root in roots {
             self.touch(Access::List, run.world.cwd, *root, None);
             // It could be an action, such as `-delete`.
@@ -104,11 +144,17 @@ impl<'a> Analysis<'a> {
             }
             let lines: Vec<&str> = search.printed.iter().flat_map(|path| [path.text.raw(), "\n"]).collect();
             let lines = self.concat(&lines);
-            run.output = Some(if search.prints_other || lines.is_opaque() { Stream::unknown() } else { Stream::Lines(lines) });
+            run.output =
+                Some(if search.prints_other || lines.is_opaque() { Stream::unknown() } else { Stream::Lines(lines) });
         }
     }
 
-    fn find_expression(&mut self, mut words: &[Arg<'a>], search: &mut Search<'a>, run: &mut Run<'_, 'a>) -> Passing<'a> {
+    fn find_expression(
+        &mut self,
+        mut words: &[Arg<'a>],
+        search: &mut Search<'a>,
+        run: &mut Run<'_, 'a>,
+    ) -> Passing<'a> {
         let (mut outer, mut group) = (Vec::new(), Group::default());
         let (mut passing, mut negated) = (Passing::default(), false);
         while let Some(word) = words.split_off_first() {
@@ -116,10 +162,17 @@ impl<'a> Analysis<'a> {
             match word.text.raw() {
                 "!" | "-not" => negated = !is_negated,
                 "(" if outer.len() >= DEPTH as usize => self.exceed(Limit::Depth, word.span),
-                "(" => outer.push(core::mem::replace(&mut group, Group { entry: passing.clone(), alternatives: None, negated: is_negated })),
+                "(" => outer.push(core::mem::replace(
+                    &mut group,
+                    Group { entry: passing.clone(), alternatives: None, negated: is_negated },
+                )),
                 ")" => {
                     let closed = core::mem::replace(&mut group, outer.pop().unwrap_or_default());
-                    passing = if closed.negated { closed.entry } else { closed.alternatives.into_iter().fold(passing, Passing::or) };
+                    passing = if closed.negated {
+                        closed.entry
+                    } else {
+                        closed.alternatives.into_iter().fold(passing, Passing::or)
+                    };
                 }
                 "-o" | "-or" | "," => {
                     let left = core::mem::replace(&mut passing, group.entry.clone());
@@ -129,10 +182,17 @@ impl<'a> Analysis<'a> {
                 "-follow" => {}
                 test @ ("-name" | "-iname" | "-path" | "-ipath" | "-wholename" | "-iwholename") => {
                     let pattern = self.find_value(&mut words).filter(|_| !is_negated && passing.names.is_empty());
-                    passing.names.extend(pattern.and_then(|pattern| self.name_pattern(test.ends_with("name") && !test.contains("whole"), pattern.text)));
+                    passing.names.extend(pattern.and_then(|pattern| {
+                        self.name_pattern(test.ends_with("name") && !test.contains("whole"), pattern.text)
+                    }));
                 }
                 test => match inert_arity(test) {
-                    Some(0) => words = words.split_first().filter(|(next, _)| test == "-depth" && next.text.is_number()).map_or(words, |(_, rest)| rest),
+                    Some(0) => {
+                        words = words
+                            .split_first()
+                            .filter(|(next, _)| test == "-depth" && next.text.is_number())
+                            .map_or(words, |(_, rest)| rest)
+                    }
                     Some(_) => {
                         let value = self.find_value(&mut words).map_or("", |value| value.text.raw());
                         passing.below_root |= test == "-mindepth" && value.parse::<u32>().is_ok_and(|depth| depth > 0);
@@ -154,16 +214,25 @@ impl<'a> Analysis<'a> {
 
     /// The last components that a `-name` or `-path` pattern requires, if it narrows anything.
     fn name_pattern(&self, is_name: bool, pattern: Text<'a>) -> Option<Text<'a>> {
-        let compiled = glob::compile(self.arena, Some(pattern).filter(|pattern| !pattern.is_opaque() && pattern.raw().len() < 256)?);
+        let compiled = glob::compile(
+            self.arena,
+            Some(pattern).filter(|pattern| !pattern.is_opaque() && pattern.raw().len() < 256)?,
+        );
         if is_name {
             return Some(compiled).filter(|name| !matches!(name.raw(), "" | "." | "..") && !name.raw().contains('/'));
         }
         // In `-path`, a star crosses folders, so only a folder named in full and a final ending are kept.
         let (folders, last) = compiled.raw().rsplit_once('/').unwrap_or(("", compiled.raw()));
-        let folder = paths::components(folders).rfind(|name| Text::new(name).is_known() && *name != "..").filter(|_| pattern.raw().starts_with("*/"));
-        let ending = last.rsplit_once(Hole::AnyName.raw()).map(|(_, ending)| self.concat(&[Hole::AnyName.raw(), ending]));
+        let folder = paths::components(folders)
+            .rfind(|name| Text::new(name).is_known() && *name != "..")
+            .filter(|_| pattern.raw().starts_with("*/"));
+        let ending =
+            last.rsplit_once(Hole::AnyName.raw()).map(|(_, ending)| self.concat(&[Hole::AnyName.raw(), ending]));
         let name = ending.unwrap_or(Text::new(last));
-        let is_exact = !name.has(Hole::Class) && !name.has(Hole::Character) && !last.contains(']') && !matches!(last, "" | "." | "..");
+        let is_exact = !name.has(Hole::Class)
+            && !name.has(Hole::Character)
+            && !last.contains(']')
+            && !matches!(last, "" | "." | "..");
         is_exact.then(|| folder.map_or(name, |folder| self.concat(&[folder, "/", Hole::Tree.raw(), "/", name.raw()])))
     }
 
@@ -177,10 +246,14 @@ impl<'a> Analysis<'a> {
                 break;
             }
             let own_name = paths::name(root.text.raw());
-            let may_be_root = |name: &Text<'a>| !root.text.is_known() || glob::matches_name(paths::name(name.raw()), own_name);
+            let may_be_root =
+                |name: &Text<'a>| !root.text.is_known() || glob::matches_name(paths::name(name.raw()), own_name);
             let is_everything = passing.names.is_empty() && search.depth != Some(0);
             // With no name test, everything below the root says all that the root itself would, unless it is a file.
-            if !passing.below_root && names.iter().any(may_be_root) && !(is_everything && matches!(own_name, "." | "..")) {
+            if !passing.below_root
+                && names.iter().any(may_be_root)
+                && !(is_everything && matches!(own_name, "." | ".."))
+            {
                 paths.push(Arg { many: true, ..*root });
             }
             for name in names.iter().filter(|_| search.depth != Some(0)) {
@@ -197,7 +270,14 @@ impl<'a> Analysis<'a> {
         paths
     }
 
-    fn find_action(&mut self, action: Arg<'a>, words: &mut &[Arg<'a>], passing: &Passing<'a>, search: &mut Search<'a>, run: &mut Run<'_, 'a>) {
+    fn find_action(
+        &mut self,
+        action: Arg<'a>,
+        words: &mut &[Arg<'a>],
+        passing: &Passing<'a>,
+        search: &mut Search<'a>,
+        run: &mut Run<'_, 'a>,
+    ) {
         let folder = run.world.cwd;
         search.has_action = true;
         match action.text.raw() {
@@ -233,7 +313,14 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    fn find_exec(&mut self, action: Arg<'a>, words: &mut &[Arg<'a>], passing: &Passing<'a>, search: &mut Search<'a>, run: &mut Run<'_, 'a>) {
+    fn find_exec(
+        &mut self,
+        action: Arg<'a>,
+        words: &mut &[Arg<'a>],
+        passing: &Passing<'a>,
+        search: &mut Search<'a>,
+        run: &mut Run<'_, 'a>,
+    ) {
         let ends_at = |index: usize| {
             let word = |index: usize| words.get(index).map_or("", |word| word.text.raw());
             word(index) == ";" || (word(index) == "+" && word(index.wrapping_sub(1)) == "{}")
@@ -243,7 +330,10 @@ impl<'a> Analysis<'a> {
         let is_batch = rest.first().is_some_and(|end| end.text.raw() == "+");
         *words = rest.get(1..).unwrap_or_default();
         // An unknown word could be the `;`, with more actions after it.
-        if let Some(word) = command.iter().find(|word| word.text.first_hole().is_some_and(Hole::is_opaque) && command.iter().any(|later| later.span.start > word.span.start && later.text.raw().starts_with('-'))) {
+        if let Some(word) = command.iter().find(|word| {
+            word.text.first_hole().is_some_and(Hole::is_opaque)
+                && command.iter().any(|later| later.span.start > word.span.start && later.text.raw().starts_with('-'))
+        }) {
             self.unknown(Unknown::Value, word.span);
         }
         let start = run.world;

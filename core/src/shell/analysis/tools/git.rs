@@ -12,44 +12,153 @@ use crate::{
 
 /// Settings that run nothing, redirect nothing and lose nothing. A name that ends in `.` covers its section.
 const PLAIN_SETTINGS: &[&str] = &[
-    "user.name", "user.email", "user.signingkey", "user.useconfigonly", "author.", "committer.", "color.", "advice.", "column.",
-    "i18n.", "log.", "status.", "grep.", "blame.date", "pack.", "index.", "feature.", "rerere.", "pretty.", "format.pretty",
-    "init.defaultbranch", "core.autocrlf", "core.eol", "core.safecrlf", "core.filemode", "core.ignorecase", "core.quotepath",
-    "core.abbrev", "core.whitespace", "core.longpaths", "core.commentchar", "core.compression", "core.preloadindex",
-    "core.untrackedcache", "core.precomposeunicode", "commit.gpgsign", "commit.verbose", "commit.cleanup", "tag.gpgsign",
-    "tag.sort", "branch.sort", "branch.autosetuprebase", "branch.autosetupmerge", "pull.rebase", "pull.ff", "push.default",
-    "push.autosetupremote", "push.followtags", "fetch.prune", "merge.ff", "merge.conflictstyle", "merge.renames",
-    "rebase.autostash", "rebase.autosquash", "rebase.updaterefs", "diff.algorithm", "diff.renames", "diff.renamelimit",
-    "diff.noprefix", "diff.mnemonicprefix", "diff.colormoved", "diff.context", "gc.auto", "maintenance.auto",
-    "protocol.version", "http.postbuffer", "http.version", "checkout.defaultremote",
+    "user.name",
+    "user.email",
+    "user.signingkey",
+    "user.useconfigonly",
+    "author.",
+    "committer.",
+    "color.",
+    "advice.",
+    "column.",
+    "i18n.",
+    "log.",
+    "status.",
+    "grep.",
+    "blame.date",
+    "pack.",
+    "index.",
+    "feature.",
+    "rerere.",
+    "pretty.",
+    "format.pretty",
+    "init.defaultbranch",
+    "core.autocrlf",
+    "core.eol",
+    "core.safecrlf",
+    "core.filemode",
+    "core.ignorecase",
+    "core.quotepath",
+    "core.abbrev",
+    "core.whitespace",
+    "core.longpaths",
+    "core.commentchar",
+    "core.compression",
+    "core.preloadindex",
+    "core.untrackedcache",
+    "core.precomposeunicode",
+    "commit.gpgsign",
+    "commit.verbose",
+    "commit.cleanup",
+    "tag.gpgsign",
+    "tag.sort",
+    "branch.sort",
+    "branch.autosetuprebase",
+    "branch.autosetupmerge",
+    "pull.rebase",
+    "pull.ff",
+    "push.default",
+    "push.autosetupremote",
+    "push.followtags",
+    "fetch.prune",
+    "merge.ff",
+    "merge.conflictstyle",
+    "merge.renames",
+    "rebase.autostash",
+    "rebase.autosquash",
+    "rebase.updaterefs",
+    "diff.algorithm",
+    "diff.renames",
+    "diff.renamelimit",
+    "diff.noprefix",
+    "diff.mnemonicprefix",
+    "diff.colormoved",
+    "diff.context",
+    "gc.auto",
+    "maintenance.auto",
+    "protocol.version",
+    "http.postbuffer",
+    "http.version",
+    "checkout.defaultremote",
 ];
 
 /// Settings, or their last part, whose value is a command or a place to find code.
 const RUNNING_SETTINGS: &[&str] = &[
-    "alias.", "pager.", "include.", "includeif.", "filter.", "credential.", "url.", "protocol.", "safe.", "hook.", "sendemail.",
-    "trace2.", "man.", "browser.", "difftool.", "mergetool.", "hookspath", "pager", "editor", "fsmonitor", "sshcommand",
-    "askpass", "gitproxy", "external", "textconv", "command", "cmd", "driver", "program", "helper", "tool", "templatedir",
-    "worktree", "bare", "uploadpack", "receivepack", "vcs", "update", "difffilter", "alternaterefscommand", "packobjectshook",
-    "defaultkeycommand", "attributesfile",
+    "alias.",
+    "pager.",
+    "include.",
+    "includeif.",
+    "filter.",
+    "credential.",
+    "url.",
+    "protocol.",
+    "safe.",
+    "hook.",
+    "sendemail.",
+    "trace2.",
+    "man.",
+    "browser.",
+    "difftool.",
+    "mergetool.",
+    "hookspath",
+    "pager",
+    "editor",
+    "fsmonitor",
+    "sshcommand",
+    "askpass",
+    "gitproxy",
+    "external",
+    "textconv",
+    "command",
+    "cmd",
+    "driver",
+    "program",
+    "helper",
+    "tool",
+    "templatedir",
+    "worktree",
+    "bare",
+    "uploadpack",
+    "receivepack",
+    "vcs",
+    "update",
+    "difffilter",
+    "alternaterefscommand",
+    "packobjectshook",
+    "defaultkeycommand",
+    "attributesfile",
 ];
 
 fn is_listed(list: &[&str], key: &str) -> bool {
     let key = key.to_ascii_lowercase();
     let last = key.rsplit('.').next();
-    list.iter().any(|listed| if listed.ends_with('.') { key.starts_with(listed) } else { key == *listed || last == Some(listed) })
+    list.iter().any(|listed| {
+        if listed.ends_with('.') { key.starts_with(listed) } else { key == *listed || last == Some(listed) }
+    })
 }
 
 fn is_plain_setting(key: Text<'_>) -> bool {
-    let is_tracking = key.raw().starts_with("branch.") && matches!(key.raw().rsplit('.').next(), Some("merge" | "rebase" | "description"));
+    let is_tracking = key.raw().starts_with("branch.")
+        && matches!(key.raw().rsplit('.').next(), Some("merge" | "rebase" | "description"));
     !key.is_opaque() && (is_tracking || is_listed(PLAIN_SETTINGS, key.raw()))
 }
 
 /// Whether git's rules for ref names rule this out, or it has the look of a file.
 fn is_surely_path(word: &str) -> bool {
     let extension = paths::name(word).rsplit_once('.').map(|(_, extension)| extension);
-    let has_extension = extension.is_some_and(|extension| extension.starts_with(|c: char| c.is_ascii_alphabetic()) && extension != "x" && extension.chars().all(|c| c.is_ascii_alphanumeric()));
+    let has_extension = extension.is_some_and(|extension| {
+        extension.starts_with(|c: char| c.is_ascii_alphabetic())
+            && extension != "x"
+            && extension.chars().all(|c| c.is_ascii_alphanumeric())
+    });
     let usual = ["src", "lib", "test", "tests", "docs", "app", "Makefile", "Dockerfile", "LICENSE", "README"];
-    word.starts_with(['.', '/', ':']) || word.ends_with('/') || word.contains(['*', '?', '[', ' ']) || word.contains("/.") || has_extension || usual.contains(&word) || word.starts_with("src/")
+    word.starts_with(['.', '/', ':'])
+        || word.ends_with('/')
+        || word.contains(['*', '?', '[', ' '])
+        || word.contains("/.")
+        || has_extension
+        || usual.contains(&word)
+        || word.starts_with("src/")
 }
 
 impl<'a> Analysis<'a> {
@@ -63,7 +172,8 @@ impl<'a> Analysis<'a> {
     pub(super) fn revisions(&mut self, words: &[Arg<'a>], run: &mut Run<'_, 'a>) {
         words.iter().for_each(|word| self.revision(*word, run));
         // Staging a folder takes in every file there that git does not ignore.
-        let stages = self.view.files.is_some() && run.call.subcommand == "add" && !run.call.has_flag(&["-u", "--update"]);
+        let stages =
+            self.view.files.is_some() && run.call.subcommand == "add" && !run.call.has_flag(&["-u", "--update"]);
         let all = [Arg::new(Text::new("."), run.call.span)];
         for folder in if words.is_empty() { all.as_slice() } else { words }.iter().filter(|_| stages) {
             let sweep = self.arena.alloc(Sweep { skips_ignored: true, ..Sweep::default() });
@@ -81,8 +191,17 @@ impl<'a> Analysis<'a> {
         if path == raw && (raw.starts_with('/') || raw.starts_with("../")) {
             // Outside a repository's files, `git diff` compares any two.
             self.touch(Access::Read, run.world.cwd, word, None);
-        } else if path.starts_with('.') && !path.starts_with("..") || path.contains("/.") || path.contains("id_") || path.contains("env") || Text::new(path).is_opaque() {
-            let pattern = if path.contains(['*', '?', '[']) { glob::compile(self.arena, Text::new(path)) } else { Text::new(path) };
+        } else if path.starts_with('.') && !path.starts_with("..")
+            || path.contains("/.")
+            || path.contains("id_")
+            || path.contains("env")
+            || Text::new(path).is_opaque()
+        {
+            let pattern = if path.contains(['*', '?', '[']) {
+                glob::compile(self.arena, Text::new(path))
+            } else {
+                Text::new(path)
+            };
             self.touch(Access::ReadTracked, run.world.cwd, Arg { text: pattern, ..word }, None);
         }
     }
@@ -99,15 +218,21 @@ impl<'a> Analysis<'a> {
     pub(super) fn git_setting(&mut self, word: Arg<'a>, run: &Run<'_, 'a>) {
         let (key, value) = word.text.raw().split_once('=').unwrap_or((word.text.raw(), "true"));
         let lower = key.to_ascii_lowercase();
-        let holds_command = lower.starts_with("pager.") || ["pager", "editor", "sshcommand", "external", "fsmonitor"].iter().any(|name| lower.ends_with(name));
-        if is_plain_setting(Text::new(key)) || (lower == "core.hookspath" && value == "/dev/null") || (lower == "credential.helper" && value.is_empty()) {
+        let holds_command = lower.starts_with("pager.")
+            || ["pager", "editor", "sshcommand", "external", "fsmonitor"].iter().any(|name| lower.ends_with(name));
+        if is_plain_setting(Text::new(key))
+            || (lower == "core.hookspath" && value == "/dev/null")
+            || (lower == "credential.helper" && value.is_empty())
+        {
             return;
         }
         match value.strip_prefix('!') {
             _ if holds_command && is_idle_command(value) => {}
             Some(command) => self.run_configured(Text::new(key), word.with(command), &run.world),
             None if holds_command => self.run_configured(Text::new(key), word.with(value), &run.world),
-            None if is_listed(RUNNING_SETTINGS, key) && !lower.starts_with("alias.") => self.note(Kind::Redefine, Text::new(key), word.span),
+            None if is_listed(RUNNING_SETTINGS, key) && !lower.starts_with("alias.") => {
+                self.note(Kind::Redefine, Text::new(key), word.span)
+            }
             None => self.unknown(Unknown::Flag, word.span),
         }
     }
@@ -120,12 +245,25 @@ impl<'a> Analysis<'a> {
             Some((first, rest)) if verbs.contains(&first.text.raw()) => (first.text.raw(), rest),
             _ => ("", words),
         };
-        let file = call.flags.iter().rev().find(|flag| matches!(flag.name, "-f" | "--file" | "--blob")).and_then(|flag| flag.value);
-        let is_query = matches!(verb, "get" | "list") || call.flags.iter().any(|flag| flag.name.starts_with("--get") || matches!(flag.name, "-l" | "--list"));
-        let is_wholesale = verb.ends_with("section") || verb == "edit" || call.has_flag(&["-e", "--edit", "--rename-section", "--remove-section"]);
+        let file = call
+            .flags
+            .iter()
+            .rev()
+            .find(|flag| matches!(flag.name, "-f" | "--file" | "--blob"))
+            .and_then(|flag| flag.value);
+        let is_query = matches!(verb, "get" | "list")
+            || call.flags.iter().any(|flag| flag.name.starts_with("--get") || matches!(flag.name, "-l" | "--list"));
+        let is_wholesale = verb.ends_with("section")
+            || verb == "edit"
+            || call.has_flag(&["-e", "--edit", "--rename-section", "--remove-section"]);
         let removes = verb == "unset" || call.has_flag(&["--unset", "--unset-all"]);
         if let Some(file) = file {
-            self.touch(Access::Read, run.world.cwd, file.with(file.text.raw().rsplit(':').next().unwrap_or_default()), None);
+            self.touch(
+                Access::Read,
+                run.world.cwd,
+                file.with(file.text.raw().rsplit(':').next().unwrap_or_default()),
+                None,
+            );
         }
         if !is_wholesale && !removes && (is_query || (words.len() < 2 && words.iter().all(|word| !word.many))) {
             return;
@@ -153,7 +291,8 @@ impl<'a> Analysis<'a> {
         let makes_branch = call.has_flag(&["-b", "-B", "--orphan", "-t", "--track", "-d", "--detach"]);
         let is_path = |word: &Arg<'a>| {
             let path = paths::normalise(self.arena, paths::join(self.arena, run.world.cwd, word.text).raw());
-            let exists = self.view.files.is_some_and(|files| word.text.is_known() && files.entry(path) != Entry::Missing);
+            let exists =
+                self.view.files.is_some_and(|files| word.text.is_known() && files.entry(path) != Entry::Missing);
             word.many || word.text.holes().any(Hole::is_glob) || is_surely_path(word.text.raw()) || exists
         };
         let first_path = match (call.separator, words) {

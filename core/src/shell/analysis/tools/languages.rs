@@ -73,9 +73,15 @@ impl<'a> Analysis<'a> {
             return;
         }
         let mut writes = Vec::new();
-        scripts::sed::scan(script.text.raw(), &mut |found| writes.extend(Some(found).filter(|found| matches!(found, Use::Write(_)))));
+        scripts::sed::scan(script.text.raw(), &mut |found| {
+            writes.extend(Some(found).filter(|found| matches!(found, Use::Write(_))))
+        });
         // Nearly any file name that starts with `w` reads as such a script, but not one with a blank in it.
-        for found in writes.into_iter().filter(|_| script.text.raw().contains([' ', '\t']) || script.text.raw().contains("w/") || script.text.raw().contains("w.")) {
+        for found in writes.into_iter().filter(|_| {
+            script.text.raw().contains([' ', '\t'])
+                || script.text.raw().contains("w/")
+                || script.text.raw().contains("w.")
+        }) {
             self.apply_use(found, *script, run);
         }
     }
@@ -94,7 +100,9 @@ impl<'a> Analysis<'a> {
         scan(code, &mut |found| self.apply_use(found, script, run));
         if role == Role::Perl {
             // `-p` and `-n` open their operands with a call that takes `cmd|` and `>file` too.
-            let is_magic = |file: &&Arg<'a>| file.text.raw().contains(['|', '>', '<']) || file.text.raw().trim() != file.text.raw();
+            let is_magic = |file: &&Arg<'a>| {
+                file.text.raw().contains(['|', '>', '<']) || file.text.raw().trim() != file.text.raw()
+            };
             run.call.operands.iter().filter(is_magic).for_each(|file| self.unknown(Unknown::Script, file.span));
         }
     }

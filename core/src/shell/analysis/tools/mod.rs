@@ -1,5 +1,6 @@
 //! Programs that the data describes: turns each role of a [`Call`] into facts.
 
+mod databases;
 mod find;
 mod git;
 mod languages;
@@ -67,7 +68,13 @@ fn act(role: Role) -> Option<Kind<'static>> {
 }
 
 impl<'a> Analysis<'a> {
-    pub(super) fn run_program(&mut self, program: &'static Program, name: Arg<'a>, args: &[Arg<'a>], world: &mut World<'a>) {
+    pub(super) fn run_program(
+        &mut self,
+        program: &'static Program,
+        name: Arg<'a>,
+        args: &[Arg<'a>],
+        world: &mut World<'a>,
+    ) {
         let call = Call::new(self.arena, program, name.text.raw(), name.span, args);
         let mut run = Run {
             call: &call,
@@ -108,14 +115,19 @@ impl<'a> Analysis<'a> {
             run.base = base.map_or(run.base, |base| paths::join(self.arena, run.world.cwd, base));
         }
         let narrows = [Modifier::Follows, Modifier::SkipsHidden, Modifier::SkipsIgnored, Modifier::NamesOnly];
-        if narrows.into_iter().any(|modifier| call.has(modifier)) || call.mentions(Role::Only) || call.mentions(Role::Skip) {
+        if narrows.into_iter().any(|modifier| call.has(modifier))
+            || call.mentions(Role::Only)
+            || call.mentions(Role::Skip)
+        {
             run.sweep = self.sweep_for(call);
         }
     }
 
     fn sweep_for(&mut self, call: &Call<'a>) -> &'a Sweep<'a> {
         let (mut only, mut skip) = (bumpalo::vec![in self.arena], bumpalo::vec![in self.arena]);
-        for (glob, is_skip) in call.values(Role::Only).map(|glob| (glob, false)).chain(call.values(Role::Skip).map(|glob| (glob, true))) {
+        for (glob, is_skip) in
+            call.values(Role::Only).map(|glob| (glob, false)).chain(call.values(Role::Skip).map(|glob| (glob, true)))
+        {
             let negated = glob.text.raw().strip_prefix('!').filter(|_| !is_skip);
             let text = negated.unwrap_or(glob.text.raw());
             if is_skip || negated.is_some() {
@@ -127,7 +139,9 @@ impl<'a> Analysis<'a> {
             match name.raw().split_once('{').and_then(|(start, rest)| Some((start, rest.split_once('}')?))) {
                 _ if name.is_opaque() || name.raw().matches('{').count() > 1 => only.push(Hole::AnyName.text()),
                 Some((start, (choices, end))) if self.spend(choices.len() * (1 + name.raw().len() / 64), glob.span) => {
-                    only.extend(choices.split(',').map(|choice| glob::compile(self.arena, self.concat(&[start, choice, end]))));
+                    only.extend(
+                        choices.split(',').map(|choice| glob::compile(self.arena, self.concat(&[start, choice, end]))),
+                    );
                 }
                 _ => only.push(glob::compile(self.arena, name)),
             }
@@ -155,9 +169,15 @@ impl<'a> Analysis<'a> {
                 let span = if flag.name.is_empty() { call.span } else { flag.span };
                 match (act(directive.role), directive.fixed_target(), flag.value) {
                     (Some(kind), ..) => self.mark(kind, span),
-                    (None, Some(names), _) if directive.role == Role::Hooks => self.note(Kind::Hooks(names), run.world.cwd, span),
-                    (None, Some(fixed), _) => self.apply_fixed(directive.role, Arg::new(self.with_home(fixed), span), run),
-                    (None, None, _) if matches!(directive.role, Role::Repository | Role::ChangesRepository) => self.use_repository(directive.role, run),
+                    (None, Some(names), _) if directive.role == Role::Hooks => {
+                        self.note(Kind::Hooks(names), run.world.cwd, span)
+                    }
+                    (None, Some(fixed), _) => {
+                        self.apply_fixed(directive.role, Arg::new(self.with_home(fixed), span), run)
+                    }
+                    (None, None, _) if matches!(directive.role, Role::Repository | Role::ChangesRepository) => {
+                        self.use_repository(directive.role, run)
+                    }
                     (None, None, Some(value)) => self.apply(directive.role, value, run.world.cwd, run),
                     (None, None, None) => self.apply_without_word(directive.role, span),
                 }
@@ -195,15 +215,26 @@ impl<'a> Analysis<'a> {
         match doubt {
             Doubt::Flag | Doubt::Value | Doubt::Glob if call.has(Modifier::Open) => {}
             Doubt::Flag => self.mark(Kind::Unknown { what: Unknown::Flag, risky }, word.span),
-            Doubt::Subcommand if word.text.is_known() => self.mark(Kind::Unknown { what: Unknown::Program, risky }, call.span.to(word.span)),
+            Doubt::Subcommand if word.text.is_known() => {
+                self.mark(Kind::Unknown { what: Unknown::Program, risky }, call.span.to(word.span))
+            }
             Doubt::Subcommand | Doubt::Value => self.unknown(Unknown::Value, word.span),
             Doubt::Glob => return self.doubt_glob(word, folder),
             Doubt::Unsorted => {}
             Doubt::LateValue => {
-                let is_path = word.text.raw().starts_with('.') || word.text.raw().contains("/.") || word.text.raw().starts_with('/');
+                let is_path = word.text.raw().starts_with('.')
+                    || word.text.raw().contains("/.")
+                    || word.text.raw().starts_with('/');
                 match call.repeated_role() {
-                    Some(role @ (Role::Read | Role::Write | Role::Edit | Role::Delete | Role::Copy | Role::Move)) if word.many => {
-                        self.apply(if matches!(role, Role::Copy | Role::Move) { Role::Edit } else { role }, word, folder, run);
+                    Some(role @ (Role::Read | Role::Write | Role::Edit | Role::Delete | Role::Copy | Role::Move))
+                        if word.many =>
+                    {
+                        self.apply(
+                            if matches!(role, Role::Copy | Role::Move) { Role::Edit } else { role },
+                            word,
+                            folder,
+                            run,
+                        );
                     }
                     Some(Role::Read) if is_path => _ = self.touch(Access::ReadTracked, folder, word, None),
                     _ => {}
@@ -249,17 +280,30 @@ impl<'a> Analysis<'a> {
     fn apply_to_each(&mut self, role: Role, words: &[Arg<'a>], position: usize, run: &mut Run<'_, 'a>) {
         match role {
             Role::Copy | Role::Move | Role::Link => self.transfer(role, words, position, run),
+            Role::Database => self.database_shell(words, run),
             Role::GitConfig => self.git_config(words, run),
             Role::GitCheckout => self.git_checkout(words, run),
             Role::Revision => self.revisions(words, run),
-            Role::Mktemp | Role::Date | Role::Basename | Role::Dirname | Role::Cut | Role::Realpath => self.compute(role, words, run),
+            Role::Mktemp | Role::Date | Role::Basename | Role::Dirname | Role::Cut | Role::Realpath => {
+                self.compute(role, words, run)
+            }
             Role::Read if words.is_empty() => run.reads_stdin = true,
             _ => {
                 // tar's `-C` leaves the operands before it alone.
                 let has_base = run.base != run.world.cwd;
-                let based_from = run.call.flags.iter().find(|flag| has_base && flag.behaviour.has_role(Role::Base)).map_or(0, |flag| flag.position as usize);
+                let based_from = run
+                    .call
+                    .flags
+                    .iter()
+                    .find(|flag| has_base && flag.behaviour.has_role(Role::Base))
+                    .map_or(0, |flag| flag.position as usize);
                 for (word, index) in words.iter().zip(position..) {
-                    self.apply(role, *word, if index >= based_from || role == Role::Download { run.base } else { run.world.cwd }, run);
+                    self.apply(
+                        role,
+                        *word,
+                        if index >= based_from || role == Role::Download { run.base } else { run.world.cwd },
+                        run,
+                    );
                 }
             }
         }
@@ -276,9 +320,15 @@ impl<'a> Analysis<'a> {
             Role::List => (Access::List, None),
             Role::Read => (Access::Read, recursive),
             Role::ReadTree => (Access::Read, tree),
-            Role::Search if recursive.is_none() || (run.call.has(Modifier::PrefersStdin) && self.stdin != Stream::Empty) => return,
+            Role::Search
+                if recursive.is_none() || (run.call.has(Modifier::PrefersStdin) && self.stdin != Stream::Empty) =>
+            {
+                return;
+            }
             Role::Search => (Access::Read, recursive),
-            Role::Archive if run.call.has(Modifier::RemotePaths) && network::is_remote(word.text) => return self.connect(Kind::Send, word),
+            Role::Archive if run.call.has(Modifier::RemotePaths) && network::is_remote(word.text) => {
+                return self.connect(Kind::Send, word);
+            }
             Role::Archive if run.call.has(Modifier::Creates) => (Access::Write, None),
             Role::Archive => (Access::Read, None),
             Role::Write if word.text.raw() == "-" => return,
@@ -293,7 +343,11 @@ impl<'a> Analysis<'a> {
             _ => return self.apply_to_non_path(role, word, folder, run),
         };
         // Unpacking, and writing into a folder, go through a link to it.
-        let word = if role == Role::WriteTree && !self.view.is_blank() { Arg { text: self.concat(&[word.text.raw(), "/."]), ..word } } else { word };
+        let word = if role == Role::WriteTree && !self.view.is_blank() {
+            Arg { text: self.concat(&[word.text.raw(), "/."]), ..word }
+        } else {
+            word
+        };
         let path = self.touch(access, folder, word, sweep);
         if access == Access::Read {
             run.inputs += if word.many || sweep.is_some() { 2 } else { 1 };
@@ -311,7 +365,8 @@ impl<'a> Analysis<'a> {
         for suffix in run.call.values(Role::Suffix).filter(|suffix| !suffix.text.raw().is_empty()) {
             // sed and perl put the file's name in place of a `*`.
             let is_plain = suffix.text.is_known() && !suffix.text.raw().contains(['*', '/']);
-            let backup = if is_plain { self.concat(&[file.text.raw(), suffix.text.raw()]) } else { Hole::Unknown.text() };
+            let backup =
+                if is_plain { self.concat(&[file.text.raw(), suffix.text.raw()]) } else { Hole::Unknown.text() };
             self.touch(Access::Place, run.world.cwd, Arg::new(backup, suffix.span), None);
         }
     }
@@ -326,13 +381,17 @@ impl<'a> Analysis<'a> {
             Role::Data => self.send_data(word, run),
             Role::Package => self.note(Kind::AddDependency, word.text, word.span),
             Role::Shell => self.run_joined(&[word], run),
-            Role::Script | Role::Code | Role::Sed | Role::Awk | Role::Jq | Role::Perl => self.run_language(role, word, folder, run),
+            Role::Script | Role::Code | Role::Sed | Role::Awk | Role::Jq | Role::Perl => {
+                self.run_language(role, word, folder, run)
+            }
             Role::Assignment => self.export(word, &mut run.world),
             Role::Variable => self.print_variable(word, &run.world),
             Role::Revision => self.revision(word, run),
             Role::Refspec => self.refspec(word),
             Role::Setting => self.git_setting(word, run),
-            Role::Chdir if run.call.operands.contains(&word) => run.world.cwd = paths::join(self.arena, folder, word.text),
+            Role::Chdir if run.call.operands.contains(&word) => {
+                run.world.cwd = paths::join(self.arena, folder, word.text)
+            }
             role => act(role).into_iter().for_each(|kind| self.mark(kind, run.call.span.to(word.span))),
         }
     }

@@ -21,7 +21,9 @@ impl<'a> Analysis<'a> {
     pub(in crate::shell::analysis) fn fetch(&mut self, address: Arg<'a>) {
         match Url::parse(address.text.raw()) {
             Ok(url) if url.scheme() == "file" => self.open_file_url(&url, Access::Read, address),
-            Ok(url) if url.has_host() => self.note(Kind::Fetch, self.concat(&[url.host_str().unwrap_or_default()]), address.span),
+            Ok(url) if url.has_host() => {
+                self.note(Kind::Fetch, self.concat(&[url.host_str().unwrap_or_default()]), address.span)
+            }
             _ => self.unreadable("an address that is not a URL with a host", address.span),
         }
     }
@@ -63,16 +65,22 @@ impl<'a> Analysis<'a> {
         let without_query = address.text.raw().split(['?', '#']).next().unwrap_or_default();
         let without_query = without_query.split(Hole::Character.raw()).next().unwrap_or_default();
         let path = without_query.split_once("://").map_or(without_query, |(_, rest)| rest);
-        let name = Some(paths::name(path)).filter(|_| path.contains('/') && !path.ends_with('/')).unwrap_or("index.html");
+        let name =
+            Some(paths::name(path)).filter(|_| path.contains('/') && !path.ends_with('/')).unwrap_or("index.html");
         self.touch(Access::Write, folder, address.with(name), None);
     }
 
     /// Finds the file in curl's and gh's `@FILE` forms.
     pub(super) fn send_data(&mut self, data: Arg<'a>, run: &Run<'_, 'a>) {
         let raw = data.text.raw();
-        let named = raw.split_once('@').filter(|(name, _)| !name.trim_end_matches('=').contains(['=', ' ', '"', ':', '{']));
+        let named =
+            raw.split_once('@').filter(|(name, _)| !name.trim_end_matches('=').contains(['=', ' ', '"', ':', '{']));
         let files = named.map(|(_, files)| files).or_else(|| raw.split_once("=<").map(|(_, file)| file));
-        for file in files.into_iter().flat_map(|files| files.split(';').next().unwrap_or(files).split(',')).filter(|file| *file != "-") {
+        for file in files
+            .into_iter()
+            .flat_map(|files| files.split(';').next().unwrap_or(files).split(','))
+            .filter(|file| *file != "-")
+        {
             self.touch(Access::Read, run.world.cwd, data.with(file.trim_matches('"')), None);
         }
         if data.text.first_hole().is_some_and(Hole::is_opaque) {

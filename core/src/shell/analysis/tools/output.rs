@@ -22,7 +22,9 @@ fn date_text(format: &str) -> Option<String> {
         }
         let number = Hole::Number.raw();
         match chars.find(|c| !c.is_ascii_digit() && *c != '-')? {
-            'Y' | 'y' | 'm' | 'd' | 'H' | 'I' | 'M' | 'S' | 's' | 'N' | 'j' | 'u' | 'w' | 'U' | 'V' | 'W' | 'G' => text.push_str(number),
+            'Y' | 'y' | 'm' | 'd' | 'H' | 'I' | 'M' | 'S' | 's' | 'N' | 'j' | 'u' | 'w' | 'U' | 'V' | 'W' | 'G' => {
+                text.push_str(number)
+            }
             'F' => text.extend([number, "-", number, "-", number]),
             'T' => text.extend([number, ":", number, ":", number]),
             'a' | 'A' | 'b' | 'B' | 'Z' | 'p' => text.push_str(Hole::Name.raw()),
@@ -35,7 +37,8 @@ fn date_text(format: &str) -> Option<String> {
 /// What `dirname` prints, unless that depends on what a hole stands for.
 fn folder_of(path: Text<'_>) -> Option<Text<'_>> {
     let trimmed = path.raw().trim_end_matches('/');
-    let (folder, name) = trimmed.rsplit_once('/').unwrap_or((if path.raw().starts_with('/') { "" } else { "." }, trimmed));
+    let (folder, name) =
+        trimmed.rsplit_once('/').unwrap_or((if path.raw().starts_with('/') { "" } else { "." }, trimmed));
     let is_sure = Text::new(name).holes().all(|hole| !hole.is_opaque() && !hole.is_tree() && hole != Hole::Name);
     is_sure.then_some(Text::new(if folder.is_empty() { "/" } else { folder }))
 }
@@ -64,12 +67,16 @@ impl<'a> Analysis<'a> {
             (Prints::Input, Some(Stream::Empty)) | (Prints::Lines, Some(Stream::Empty)) => Stream::unknown(),
             (Prints::Input, Some(input)) => input,
             (Prints::Lines, Some(input)) if run.inputs == 0 => input.some_lines(),
-            (Prints::Numbered, Some(_)) => Stream::Lines(self.concat(&[Hole::Number.raw(), ":", Hole::Unknown.raw(), "\n"])),
+            (Prints::Numbered, Some(_)) => {
+                Stream::Lines(self.concat(&[Hole::Number.raw(), ":", Hole::Unknown.raw(), "\n"]))
+            }
             (Prints::Number, Some(_)) => self.line(Hole::Number.text()),
             (Prints::Count, Some(_)) if run.inputs == 0 => self.line(Hole::Number.text()),
             (Prints::Name, _) => self.line(Hole::Name.text()),
             (Prints::Paths | Prints::Entries | Prints::Tracked, _) => self.listing(run),
-            (Prints::RepositoryRoot, _) => self.repository_root(run.world.cwd).map_or(Stream::unknown(), |root| self.line(root)),
+            (Prints::RepositoryRoot, _) => {
+                self.repository_root(run.world.cwd).map_or(Stream::unknown(), |root| self.line(root))
+            }
             _ => Stream::Text(self.stdin.blurred()),
         }
     }
@@ -77,7 +84,8 @@ impl<'a> Analysis<'a> {
     fn repository_root(&self, folder: Text<'a>) -> Option<Text<'a>> {
         let [folder] = *self.view.resolve(folder.known()?, true)? else { return None };
         let workspace = self.context.workspace;
-        let assumed = Some(workspace).filter(|_| self.view.files.is_none() && paths::below(workspace, folder).is_some());
+        let assumed =
+            Some(workspace).filter(|_| self.view.files.is_none() && paths::below(workspace, folder).is_some());
         self.view.repository_root(folder).or(assumed).map(Text::new)
     }
 
@@ -86,16 +94,32 @@ impl<'a> Analysis<'a> {
         let (call, sweep) = (run.call, run.sweep);
         let mut roots = Vec::new();
         call.each_operand_group(|role, words, _| {
-            let is_path = matches!(role, Some(Role::Read | Role::ReadTree | Role::List | Role::Search)) || call.prints == Prints::Tracked;
+            let is_path = matches!(role, Some(Role::Read | Role::ReadTree | Role::List | Role::Search))
+                || call.prints == Prints::Tracked;
             roots.extend(words.iter().filter(|_| is_path).map(|word| word.text));
         });
         self.spend(roots.len() * (1 + sweep.only.len()), call.span);
-        let any = if call.has_flag(&["-a", "-A", "--all", "--almost-all", "-f"]) || call.prints != Prints::Entries && !sweep.skips_hidden { Hole::AnyName } else { Hole::Star };
+        let any = if call.has_flag(&["-a", "-A", "--all", "--almost-all", "-f"])
+            || call.prints != Prints::Entries && !sweep.skips_hidden
+        {
+            Hole::AnyName
+        } else {
+            Hole::Star
+        };
         if call.prints == Prints::Entries {
             // A folder among the operands prints its bare names, which a type such as `*.txt` is taken not to be.
-            let is_typed = |root: &Text<'a>| root.is_pattern() && paths::name(root.raw()).rsplit_once('.').is_some_and(|(stem, ending)| !stem.is_empty() && Text::new(ending).is_known());
+            let is_typed = |root: &Text<'a>| {
+                root.is_pattern()
+                    && paths::name(root.raw())
+                        .rsplit_once('.')
+                        .is_some_and(|(stem, ending)| !stem.is_empty() && Text::new(ending).is_known())
+            };
             let names = (roots.is_empty() || !roots.iter().all(is_typed)).then_some(any.text());
-            return if any == Hole::AnyName { Stream::unknown() } else { self.lines(roots.iter().copied().chain(names)) };
+            return if any == Hole::AnyName {
+                Stream::unknown()
+            } else {
+                self.lines(roots.iter().copied().chain(names))
+            };
         }
         let is_tracked = call.prints == Prints::Tracked;
         let tree = match (sweep.skips_hidden, sweep.skips_ignored || is_tracked) {
@@ -105,12 +129,29 @@ impl<'a> Analysis<'a> {
         };
         let is_deep = is_tracked || call.has(Modifier::Recursive);
         // For git, any operand may be a revision, and a pattern crosses folders.
-        let is_type = |root: &Text<'a>| root.raw().strip_prefix("*.").is_some_and(|ending| ending.chars().all(char::is_alphanumeric));
-        let types: Vec<_> = roots.iter().filter(|root| is_tracked && is_type(root)).map(|root| glob::compile(self.arena, *root)).collect();
-        let is_narrowed = is_tracked && !types.is_empty() && types.len() == roots.len().saturating_sub(call.separator.unwrap_or(0));
+        let is_type = |root: &Text<'a>| {
+            root.raw().strip_prefix("*.").is_some_and(|ending| ending.chars().all(char::is_alphanumeric))
+        };
+        let types: Vec<_> = roots
+            .iter()
+            .filter(|root| is_tracked && is_type(root))
+            .map(|root| glob::compile(self.arena, *root))
+            .collect();
+        let is_narrowed =
+            is_tracked && !types.is_empty() && types.len() == roots.len().saturating_sub(call.separator.unwrap_or(0));
         let everything = [any.text()];
-        let names = if is_narrowed { types.as_slice() } else if sweep.only.is_empty() { everything.as_slice() } else { sweep.only };
-        if is_tracked && call.subcommand == "ls-files" && roots.iter().all(|root| root.is_known() && !root.raw().contains(['*', '?', '[', ':'])) && !roots.is_empty() {
+        let names = if is_narrowed {
+            types.as_slice()
+        } else if sweep.only.is_empty() {
+            everything.as_slice()
+        } else {
+            sweep.only
+        };
+        if is_tracked
+            && call.subcommand == "ls-files"
+            && roots.iter().all(|root| root.is_known() && !root.raw().contains(['*', '?', '[', ':']))
+            && !roots.is_empty()
+        {
             // Plain paths stand for themselves.
         } else if is_tracked || roots.is_empty() {
             roots = alloc::vec![Text::new(".")];
@@ -118,9 +159,15 @@ impl<'a> Analysis<'a> {
         if !is_deep && run.inputs == 0 {
             return Stream::unknown();
         }
-        let below = roots.iter().filter(|_| is_deep).flat_map(|root| names.iter().map(|name| self.concat(&[root.raw().trim_end_matches('/'), "/", tree.raw(), "/", name.raw()])));
+        let below = roots.iter().filter(|_| is_deep).flat_map(|root| {
+            names.iter().map(|name| self.concat(&[root.raw().trim_end_matches('/'), "/", tree.raw(), "/", name.raw()]))
+        });
         let may_be_file = |root: &Text<'a>| !is_deep || (root.raw() != "." && !root.raw().ends_with('/'));
-        if sweep.follows_links && !self.view.is_blank() { Stream::unknown() } else { self.lines(roots.iter().copied().filter(may_be_file).chain(below)) }
+        if sweep.follows_links && !self.view.is_blank() {
+            Stream::unknown()
+        } else {
+            self.lines(roots.iter().copied().filter(may_be_file).chain(below))
+        }
     }
 
     /// The programs whose output is a function of their arguments.
@@ -132,14 +179,27 @@ impl<'a> Analysis<'a> {
             (Role::Date, _) => self.date(words, run),
             (Role::Cut, _) => return self.cut(words, run),
             (Role::Dirname, [path]) if !has_flags && !path.many => folder_of(path.text),
-            (Role::Basename, [path, suffix @ ..]) if !has_flags && !path.many && !path.text.is_opaque() && !path.text.has(Hole::Name) => {
+            (Role::Basename, [path, suffix @ ..])
+                if !has_flags && !path.many && !path.text.is_opaque() && !path.text.has(Hole::Name) =>
+            {
                 let name = paths::name(path.text.raw());
-                let stem = suffix.first().map_or(Some(name), |suffix| name.strip_suffix(suffix.text.known()?).or(Text::new(name).known()));
+                let stem = suffix
+                    .first()
+                    .map_or(Some(name), |suffix| name.strip_suffix(suffix.text.known()?).or(Text::new(name).known()));
                 stem.filter(|stem| !stem.is_empty()).map(Text::new)
             }
-            (Role::Realpath, [path]) if !path.many && (run.call.name == "realpath" || run.call.has_flag(&["-f", "-e", "-m"])) && run.call.prints != Prints::Text || !has_flags && words.len() == 1 && run.call.name == "realpath" => {
-                let path = words.first().map(|path| paths::join(self.arena, run.world.cwd, path.text)).and_then(Text::known);
-                path.and_then(|path| self.view.resolve(path, true)).filter(|paths| paths.len() == 1).and_then(|mut paths| paths.pop()).map(Text::new)
+            (Role::Realpath, [path])
+                if !path.many
+                    && (run.call.name == "realpath" || run.call.has_flag(&["-f", "-e", "-m"]))
+                    && run.call.prints != Prints::Text
+                    || !has_flags && words.len() == 1 && run.call.name == "realpath" =>
+            {
+                let path =
+                    words.first().map(|path| paths::join(self.arena, run.world.cwd, path.text)).and_then(Text::known);
+                path.and_then(|path| self.view.resolve(path, true))
+                    .filter(|paths| paths.len() == 1)
+                    .and_then(|mut paths| paths.pop())
+                    .map(Text::new)
             }
             _ => None,
         };
@@ -166,7 +226,10 @@ impl<'a> Analysis<'a> {
         let folder = call.values(Role::Into).last().map(|folder| folder.text).or(is_temporary.then_some(temporary));
         let template = words.first().copied().unwrap_or(Arg::new(Text::new("tmp.XXX"), call.span));
         let raw = template.text.raw();
-        let (start, end) = raw.rfind("XXX").and_then(|at| Some((raw.get(..at)?.trim_end_matches('X'), raw.get(at + 3..)?))).unwrap_or((raw, ""));
+        let (start, end) = raw
+            .rfind("XXX")
+            .and_then(|at| Some((raw.get(..at)?.trim_end_matches('X'), raw.get(at + 3..)?)))
+            .unwrap_or((raw, ""));
         let suffix = call.values(Role::Suffix).last().map_or("", |suffix| suffix.text.raw());
         let name = self.concat(&[start, Hole::Fresh.raw(), end, suffix]);
         let path = folder.map_or(name, |folder| self.concat(&[folder.raw().trim_end_matches('/'), "/", name.raw()]));
@@ -183,8 +246,11 @@ impl<'a> Analysis<'a> {
         run.reads_stdin = words.is_empty();
         words.iter().for_each(|word| self.apply(Role::Read, *word, run.world.cwd, run));
         let value = |role| run.call.values(role).last().map(|value| value.text.raw());
-        let is_first_field = value(Role::Delimiter) == Some(":") && value(Role::Placeholder) == Some("1") && words.is_empty();
-        let is_numbered = |lines: Text<'a>| lines.raw().lines().all(|line| line.split_once(':').is_some_and(|(first, _)| Text::new(first).is_number()));
+        let is_first_field =
+            value(Role::Delimiter) == Some(":") && value(Role::Placeholder) == Some("1") && words.is_empty();
+        let is_numbered = |lines: Text<'a>| {
+            lines.raw().lines().all(|line| line.split_once(':').is_some_and(|(first, _)| Text::new(first).is_number()))
+        };
         if is_first_field && matches!(self.stdin, Stream::Lines(lines) if is_numbered(lines)) {
             run.output = Some(self.lines([Hole::Number.text()].into_iter()));
         }

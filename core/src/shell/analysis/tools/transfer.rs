@@ -41,7 +41,9 @@ impl<'a> Analysis<'a> {
             let is_folder = into.is_some() || sources.len() > 1 || self.is_surely_folder(folder, run);
             let is_renamed = is_content || call.has(Modifier::NoTargetFolder) || !is_folder;
             let inside = self.concat(&[folder.raw(), "/", name]);
-            let goes_inside = !matches!(name, "." | ".." | "") && !call.has(Modifier::NoTargetFolder) && self.may_be_folder(folder, run);
+            let goes_inside = !matches!(name, "." | ".." | "")
+                && !call.has(Modifier::NoTargetFolder)
+                && self.may_be_folder(folder, run);
             for (to, _) in [(folder, is_renamed), (inside, goes_inside)].into_iter().filter(|(_, applies)| *applies) {
                 self.arrive(role, *source, from, Arg { text: to, ..target }, is_tree, run);
             }
@@ -60,7 +62,15 @@ impl<'a> Analysis<'a> {
         self.touch(Access::Read, run.base, source, sweep)
     }
 
-    fn arrive(&mut self, role: Role, source: Arg<'a>, from: Option<Text<'a>>, to: Arg<'a>, is_tree: bool, run: &Run<'_, 'a>) {
+    fn arrive(
+        &mut self,
+        role: Role,
+        source: Arg<'a>,
+        from: Option<Text<'a>>,
+        to: Arg<'a>,
+        is_tree: bool,
+        run: &Run<'_, 'a>,
+    ) {
         let is_symbolic = role == Role::Link && run.call.has(Modifier::Symbolic);
         let is_file = from.is_some_and(|from| self.entry_now(from, run) == Some(Entry::File));
         let sweep = (is_symbolic || (is_tree && !is_file)).then_some(Sweep::EVERYTHING);
@@ -104,7 +114,10 @@ impl<'a> Analysis<'a> {
         let normal = paths::normalise(self.arena, path.raw());
         let roots = [self.context.workspace, self.context.home, run.world.cwd.raw(), "/tmp"];
         let is_root = !path.is_opaque() && roots.iter().any(|root| paths::below(normal, root).is_some());
-        is_root || matches!(paths::name(path.raw()), "." | "..") || self.fresh_folders.contains(normal) || self.entry_now(path, run) == Some(Entry::Folder)
+        is_root
+            || matches!(paths::name(path.raw()), "." | "..")
+            || self.fresh_folders.contains(normal)
+            || self.entry_now(path, run) == Some(Entry::Folder)
     }
 
     fn may_be_folder(&self, path: Text<'a>, run: &Run<'_, 'a>) -> bool {

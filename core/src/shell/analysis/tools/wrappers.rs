@@ -22,7 +22,10 @@ impl<'a> Analysis<'a> {
     pub(super) fn run_nested(&mut self, role: Role, command: &[Arg<'a>], run: &mut Run<'_, 'a>) {
         let Some((name, args)) = command.split_first() else { return };
         run.has_program = true;
-        let is_projects = role == Role::Tool && name.text.is_known() && !name.text.raw().contains('/') && Program::named(name.text.raw()).is_none();
+        let is_projects = role == Role::Tool
+            && name.text.is_known()
+            && !name.text.raw().contains('/')
+            && Program::named(name.text.raw()).is_none();
         if is_projects {
             self.mark(Kind::RunCode, run.call.span.to(name.span));
             self.hand_over(args, &mut run.world);
@@ -45,11 +48,17 @@ impl<'a> Analysis<'a> {
     }
 
     pub(super) fn export(&mut self, word: Arg<'a>, world: &mut World<'a>) {
-        let Some((name, value)) = word.text.raw().split_once('=').filter(|(name, _)| Text::new(name).is_known() && !word.many) else {
+        let Some((name, value)) =
+            word.text.raw().split_once('=').filter(|(name, _)| Text::new(name).is_known() && !word.many)
+        else {
             return self.unknown(Unknown::Value, word.span);
         };
         self.assign(name, Text::new(value), word.span, world);
-        world.names.set(self.arena, Key::Variable(name), Binding { exported: true, ..world.names.get(Key::Variable(name)) });
+        world.names.set(
+            self.arena,
+            Key::Variable(name),
+            Binding { exported: true, ..world.names.get(Key::Variable(name)) },
+        );
     }
 
     /// `NAME=VALUE... COMMAND...`, as `env` and `sudo` take it.
@@ -58,8 +67,14 @@ impl<'a> Analysis<'a> {
         let mut all = Vec::new();
         if let Some(text) = run.call.values(Role::Placeholder).last() {
             // `env -S` has escapes and variables of its own.
-            let split = text.text.known().filter(|text| !text.contains(['\\', '$', '#'])).and_then(|text| shell_words::split(text).ok());
-            let Some(split) = split.filter(|_| run.call.values(Role::Placeholder).count() == 1) else { return self.unknown(Unknown::Value, text.span) };
+            let split = text
+                .text
+                .known()
+                .filter(|text| !text.contains(['\\', '$', '#']))
+                .and_then(|text| shell_words::split(text).ok());
+            let Some(split) = split.filter(|_| run.call.values(Role::Placeholder).count() == 1) else {
+                return self.unknown(Unknown::Value, text.span);
+            };
             // Flags after it go to the command, so `env` starts afresh on what it split.
             all.push(text.with("env"));
             all.extend(split.iter().map(|word| text.with(self.arena.alloc_str(word))));
@@ -71,7 +86,12 @@ impl<'a> Analysis<'a> {
         let (assignments, command) = words.split_at(words.iter().take_while(is_assignment).count());
         if run.call.mentions(Role::Delimiter) || run.call.name != "env" || run.call.operands.len() > words.len() {
             // Variables are removed, so what they held is no guide.
-            for key in run.world.names.differences(Default::default()).filter(|key| matches!(key, Key::Variable(name) if is_name(name))) {
+            for key in run
+                .world
+                .names
+                .differences(Default::default())
+                .filter(|key| matches!(key, Key::Variable(name) if is_name(name)))
+            {
                 self.spend(1, run.call.span);
                 run.world.names.set(self.arena, key, Binding { exported: false, ..run.world.names.get(key) });
             }
@@ -95,12 +115,17 @@ impl<'a> Analysis<'a> {
         let has_own_input = run.call.has_flag(&["-a", "--arg-file"]);
         let is_quoted = text.raw().contains(['"', '\'', '\\']);
         let is_delimited = run.call.has_flag(&["-0", "--null"]) || run.call.mentions(Role::Delimiter);
-        let splits_oddly = run.call.values(Role::Delimiter).any(|delimiter| !matches!(delimiter.text.raw(), "\n" | "\\n" | "\\0"));
+        let splits_oddly =
+            run.call.values(Role::Delimiter).any(|delimiter| !matches!(delimiter.text.raw(), "\n" | "\\n" | "\\0"));
         if has_own_input || is_quoted || splits_oddly || text.is_opaque() || !self.spend(text.raw().len() / 2, span) {
             return unknown;
         }
         let items = text.raw().split(|c| c == '\n' || (!by_line && !is_delimited && matches!(c, ' ' | '\t')));
-        items.map(str::trim_start).filter(|item| !item.is_empty()).map(|item| Arg { text: Text::new(item), span, many }).collect()
+        items
+            .map(str::trim_start)
+            .filter(|item| !item.is_empty())
+            .map(|item| Arg { text: Text::new(item), span, many })
+            .collect()
     }
 
     #[inline(never)]
@@ -111,7 +136,10 @@ impl<'a> Analysis<'a> {
         let placeholder = call.values(Role::Placeholder).last().map(|given| given.text.raw());
         let placeholder = placeholder.or_else(|| call.has_flag(&["-i", "--replace"]).then_some("{}"));
         let items = self.items(run, placeholder.is_some());
-        let stdin = mem::replace(&mut self.stdin, if call.has_flag(&["-a", "--arg-file"]) { Stream::unknown() } else { Stream::Empty });
+        let stdin = mem::replace(
+            &mut self.stdin,
+            if call.has_flag(&["-a", "--arg-file"]) { Stream::unknown() } else { Stream::Empty },
+        );
         let is_batched = call.has_flag(&["-n", "--max-args", "-L", "-l", "--max-lines", "-s", "--max-chars"]);
         let mut output = Stream::Empty;
         if placeholder.is_none() || is_batched {
@@ -162,7 +190,9 @@ impl<'a> Analysis<'a> {
                     for letter in flag.chars().skip(1) {
                         let option = if matches!(letter, 'o' | 'O') { words.split_off_first() } else { None };
                         let is_mode = "csnl".contains(letter) && flag.starts_with('-');
-                        if !option.map_or(is_mode || is_harmless_letter(letter), |name| is_harmless_option(name.text.raw())) {
+                        if !option
+                            .map_or(is_mode || is_harmless_letter(letter), |name| is_harmless_option(name.text.raw()))
+                        {
                             self.unknown(Unknown::Flag, word.span);
                             letters.retain(|letter| letter != 'n');
                         }
@@ -174,17 +204,26 @@ impl<'a> Analysis<'a> {
         match words {
             [script, rest @ ..] if letters.contains('c') => {
                 // A word that may be several hides which is `$0`.
-                let args = if rest.first().is_some_and(|name| name.many) { rest } else { rest.get(1..).unwrap_or_default() };
-                let script = if script.text.has(Hole::Download) { Arg { span: run.call.span, ..*script } } else { *script };
+                let args =
+                    if rest.first().is_some_and(|name| name.many) { rest } else { rest.get(1..).unwrap_or_default() };
+                let script =
+                    if script.text.has(Hole::Download) { Arg { span: run.call.span, ..*script } } else { *script };
                 self.run_shell(script, args, &mut run.world);
                 run.output = Some(run.world.output);
             }
-            [file, ..] if letters.contains('n') && !letters.contains('s') => _ = self.touch(Access::Read, run.world.cwd, *file, None),
+            [file, ..] if letters.contains('n') && !letters.contains('s') => {
+                _ = self.touch(Access::Read, run.world.cwd, *file, None)
+            }
             [file, args @ ..] if !letters.contains('s') => {
                 let path = self.touch(Access::Read, run.world.cwd, *file, None);
                 let stream = self.stream_from(path);
                 let is_piped = is_pipe(path) || path.raw().starts_with("/dev/");
-                self.run_stream(if is_piped { stream } else { Stream::File(path) }, Arg { span: run.call.span.to(file.span), ..*file }, args, run);
+                self.run_stream(
+                    if is_piped { stream } else { Stream::File(path) },
+                    Arg { span: run.call.span.to(file.span), ..*file },
+                    args,
+                    run,
+                );
             }
             args => self.run_stream(self.stdin, Arg::new(Text::default(), run.call.span), args, run),
         }
