@@ -4,6 +4,7 @@ mod common;
 
 use std::{
     ffi::OsStr,
+    fs,
     os::unix::{ffi::OsStrExt, fs::symlink},
     process::Command,
 };
@@ -108,4 +109,18 @@ fn tmpdir_counts_only_with_the_file_system() {
     let write = ["--write", "/scratch-for-tests/file"];
     assert_eq!(status(loadwall().env("TMPDIR", "/scratch-for-tests").arg("check").args(write)), 0);
     assert_eq!(status(check().env("TMPDIR", "/scratch-for-tests").args(write)), 1);
+}
+
+#[test]
+fn gits_global_ignore_file_counts() {
+    let home = tempfile::tempdir().unwrap();
+    let project = home.path().join("project");
+    assert!(Command::new("git").args(["init", "-q"]).arg(&project).status().unwrap().success());
+    fs::write(project.join(".env"), "").unwrap();
+    let search =
+        || status(loadwall().env("HOME", home.path()).current_dir(&project).args(["check", "rg --hidden KEY"]));
+    assert_eq!(search(), 1);
+    fs::create_dir_all(home.path().join(".config/git")).unwrap();
+    fs::write(home.path().join(".config/git/ignore"), ".env\n").unwrap();
+    assert_eq!(search(), 0);
 }
