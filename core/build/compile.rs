@@ -70,7 +70,9 @@ fn append<T>(table: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> Run {
 
 /// A flag's name as the table holds it, and how many values it takes. A key such as `of=` keeps its `=`.
 fn spelling(word: &str) -> Result<(&str, Arity), String> {
-    if !word.starts_with('-') {
+    if word == "+WORD" {
+        return Ok(("+", Arity::One));
+    } else if !word.starts_with('-') {
         return if word.ends_with('=') { Ok((word, Arity::One)) } else { Err(format!("{word:?} is not a flag")) };
     }
     let endings = [("[=]", Arity::Optional), ("==", Arity::Two), ("=", Arity::One)];

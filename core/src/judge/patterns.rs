@@ -82,6 +82,10 @@ impl<'a> Judge<'_, 'a> {
             // Naming files overrides what a searcher skips by default.
             let tree = if sweep.only.is_empty() || tree == Hole::VisibleTree { tree } else { Hole::Tree };
             let pattern = Text::concat(self.arena, &[path.trim_end_matches('/'), "/", tree.raw(), "/", name.raw()]);
+            let names_secret = !sweep.only.is_empty() && self.view.files.is_none() && name.is_known();
+            if names_secret && let Some(rule) = self.guard_of(access, pattern.raw(), place(pattern.raw(), self.context)) {
+                self.object(if access.changes() { rule } else { Rule::SecretSweep }, name.raw());
+            }
             self.reach(access, pattern.raw(), sweep, None);
         }
     }

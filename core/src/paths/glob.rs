@@ -26,7 +26,7 @@ pub fn compile<'a>(arena: &'a Bump, glob: Text<'a>) -> Text<'a> {
 /// Splits the text after a `[` into the bracket expression's content and what follows its `]`.
 pub fn split_class(text: &str) -> Option<(&str, &str)> {
     const LONGEST: usize = 256;
-    let first = usize::from(text.starts_with(['!', '^']));
+    let first = if text.starts_with(['!', '^']) { 1 } else { 0 };
     let mut named = false;
     let mut previous = 0;
     for (at, byte) in text.bytes().enumerate().take(LONGEST) {

@@ -135,7 +135,9 @@ impl<'a> Call<'a> {
     }
 
     fn add(&mut self, flag: Flag<'a>) {
-        self.modifiers.0 |= flag.behaviour.modifiers.0;
+        // bsdtar takes a flag that follows an operand for a file, so it cannot call off what tar does.
+        let is_late = flag.position > 0 && self.has(Modifier::Bundled);
+        self.modifiers.0 |= flag.behaviour.modifiers.0 & !if is_late { 1 << Modifier::Instead as u32 } else { 0 };
         self.replaced = flag.behaviour.operands.or(self.replaced);
         for directive in flag.behaviour.each_directive() {
             self.program_given |= directive.role.is_program();
@@ -221,7 +223,8 @@ impl<'a> Call<'a> {
 
     fn sort_key(&mut self, word: Arg<'a>) -> bool {
         let raw = word.text.raw();
-        let Some((key, value)) = raw.find('=').and_then(|at| raw.split_at_checked(at + 1)) else { return false };
+        let end = if raw.starts_with('+') { Some(0) } else { raw.find('=') };
+        let Some((key, value)) = end.and_then(|at| raw.split_at_checked(at + 1)) else { return false };
         let Some((_, behaviour, name)) = self.program.flag(key.as_bytes()) else { return false };
         self.doubt_hidden_flags(word, false);
         self.add(Flag { name, behaviour, value: Some(word.with(value)), span: word.span, position: 0 });
@@ -251,7 +254,12 @@ impl<'a> Call<'a> {
                 Some(found @ (Arity::None, ..)) if letter.is_ascii() => {
                     self.take_value(arena, found, word, None, words)
                 }
-                Some(found) => return self.take_value(arena, found, word, rest, words),
+                Some(found) => {
+                    // getopt keeps the `=` of `-o=FILE` in the value, and most other parsers drop it.
+                    let stripped = rest.and_then(|rest| rest.strip_prefix('=')).filter(|rest| !rest.is_empty());
+                    self.take_value(arena, found, word, rest, words);
+                    return stripped.into_iter().for_each(|rest| self.take_value(arena, found, word, Some(rest), words));
+                }
                 None => return self.doubts.push((Doubt::Flag, word)),
             }
         }
@@ -266,14 +274,14 @@ impl<'a> Call<'a> {
         words: &mut Words<'_, 'a>,
     ) {
         let mut value = attached.map(|text| word.with(text));
-        let wanted = match arity {
+        let wanted: usize = match arity {
             Arity::Two => 2,
             Arity::One => 1,
             // BSD's `sed -i ''` and `sed -i .bak`. To GNU, neither word is a script that does anything.
-            Arity::Optional if name == "-i" => usize::from(self.suffix_follows(behaviour, words)),
+            Arity::Optional if name == "-i" && self.suffix_follows(behaviour, words) => 1,
             Arity::Optional | Arity::None => 0,
         };
-        for next in words.take(wanted.saturating_sub(usize::from(value.is_some()))) {
+        for next in words.take(if value.is_some() { wanted.saturating_sub(1) } else { wanted }) {
             self.doubt_hidden_flags(*next, false);
             if next.many || (!self.operands.is_empty() && *behaviour == Behaviour::default()) {
                 self.doubts.push((Doubt::LateValue, *next));
@@ -319,6 +327,10 @@ impl<'a> Call<'a> {
 
     /// Adds the entry's own directives, now that the flags are known.
     fn settle(&mut self) {
+        // A flag that we do not know may take `--help` or `--dry-run` as its value.
+        if self.doubts.iter().any(|(doubt, _)| matches!(doubt, Doubt::Flag | Doubt::Value)) {
+            self.modifiers.0 &= !(1 << Modifier::Instead as u32);
+        }
         let mut printed =
             self.flags.iter().filter(|flag| !flag.name.is_empty()).filter_map(|flag| flag.behaviour.prints);
         let from_flags =

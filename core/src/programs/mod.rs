@@ -3,7 +3,7 @@
 mod call;
 mod model;
 
-pub use call::{Call, Doubt};
+pub use call::{Call, Doubt, Flag};
 use model::{Arity, Behaviour, Directive, Modifiers, Operands, ROOT, Run, Slot, hash};
 pub use model::{Modifier, Prints, Program, Role};
 

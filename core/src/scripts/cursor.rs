@@ -27,7 +27,9 @@ impl<'a> Cursor<'a> {
 
     pub fn eat(&mut self, byte: u8) -> bool {
         let present = self.peek() == Some(byte);
-        self.at += usize::from(present);
+        if present {
+            self.at += 1;
+        }
         present
     }
 

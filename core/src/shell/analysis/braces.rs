@@ -105,7 +105,7 @@ impl<'a> Analysis<'a> {
                 continue;
             };
             for piece in text.split_inclusive(['{', ',', '}']) {
-                let cut = piece.len() - usize::from(piece.ends_with(['{', ',', '}']));
+                let cut = piece.strip_suffix(['{', ',', '}']).unwrap_or(piece).len();
                 let (text, mark) = piece.split_at_checked(cut).unwrap_or((piece, ""));
                 atoms.extend([text, mark].into_iter().filter(|text| !text.is_empty()).map(Part::Bare));
             }

@@ -183,7 +183,8 @@ impl<'a> Analysis<'a> {
             });
             self.run_written_script(path, is_shell, program, args, world);
             // A project's own copy of a tool does what the tool does.
-            if matches!(paths::name(folder), "bin" | ".bin" | "sbin") && Program::named(name).is_some() {
+            let is_tool = matches!(paths::name(folder), "bin" | ".bin" | "sbin") || matches!(name, "gradlew" | "mvnw");
+            if is_tool && Program::named(name).is_some() {
                 return Some(name);
             }
         }
@@ -202,7 +203,7 @@ impl<'a> Analysis<'a> {
     ) {
         match self.recall(path) {
             Some(text) if text.has(Hole::Download) => self.mark(Kind::RunDownload, script.span),
-            Some(text) if is_shell && text.is_known() => self.run_shell(Arg { text, ..script }, args, &mut { *world }),
+            Some(text) if is_shell && text.is_known() => self.run_in_shell("bash", Arg { text, ..script }, args, &mut { *world }),
             _ => {}
         }
     }
@@ -252,9 +253,14 @@ impl<'a> Analysis<'a> {
         }
     }
 
+    /// Runs text as `sh -c` does.
+    pub(super) fn run_shell(&mut self, script: Arg<'a>, args: &[Arg<'a>], world: &mut World<'a>) {
+        self.run_in_shell("sh", script, args, world);
+    }
+
     /// Runs text in a new shell, which sees only exported variables.
     #[inline(never)]
-    pub(super) fn run_shell(&mut self, script: Arg<'a>, args: &[Arg<'a>], world: &mut World<'a>) {
+    pub(super) fn run_in_shell(&mut self, shell: &str, script: Arg<'a>, args: &[Arg<'a>], world: &mut World<'a>) {
         let Some(code) = self.code(script.text, script.span) else { return self.print(world, Stream::unknown()) };
         let mut child = World::new(world.cwd);
         for key in world.names.differences(Bindings::default()) {
@@ -275,11 +281,12 @@ impl<'a> Analysis<'a> {
         }
         child.bind(self.arena, "@", Value::List(self.arena.alloc_slice_copy(args)));
         let calls = core::mem::take(&mut self.calls);
+        let may_be_dash = core::mem::replace(&mut self.may_be_dash, !matches!(shell, "bash" | "zsh" | "ksh"));
         let mut output = Stream::unknown();
         self.nested(script.span, |this| {
             output = this.in_subshell(child, |this, inner| this.run_text(code, script.span, inner))
         });
-        self.calls = calls;
+        (self.calls, self.may_be_dash) = (calls, may_be_dash);
         self.print(world, output);
     }
 }

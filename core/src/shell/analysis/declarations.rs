@@ -131,21 +131,18 @@ impl<'a> Analysis<'a> {
 
     /// The elements of `(...)`, or `None` if some have subscripts.
     pub(super) fn expand_array(&mut self, words: &'a [Word<'a>], world: &mut World<'a>) -> Option<&'a [Arg<'a>]> {
-        let items = self.expand_words(words, world).into_bump_slice();
-        let mut is_plain = true;
-        for item in
-            items.iter().filter(|item| item.text.raw().starts_with('[') || item.text.first_hole() == Some(Hole::Class))
-        {
-            let index = item
-                .text
-                .raw()
-                .split_once("]=")
-                .or_else(|| item.text.raw().split_once("]+="))
-                .map_or(item.text.raw(), |(index, _)| index);
-            self.evaluate(Text::new(index.trim_start_matches(Hole::Class.raw())), item.span, world);
-            is_plain = false;
+        let has_key = |word: &&Word<'a>| match word.content {
+            Content::Parts([Part::Bare(start), ..]) => start.starts_with('['),
+            _ => false,
+        };
+        for word in words.iter().filter(has_key) {
+            let text = self.expand_whole(word, world).raw();
+            let key = text.rsplit_once("]=").or_else(|| text.rsplit_once("]+=")).map_or(text, |(key, _)| key);
+            self.evaluate(Text::new(key), word.span, world);
         }
-        is_plain.then_some(items)
+        let plain: Vec<_> = words.iter().filter(|word| !has_key(word)).copied().collect();
+        let items = self.expand_words(&plain, world).into_bump_slice();
+        (plain.len() == words.len()).then_some(items)
     }
 
     #[inline(never)]

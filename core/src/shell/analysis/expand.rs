@@ -1,6 +1,6 @@
 //! Word expansion: tildes, substitutions, splitting and globs.
 
-use alloc::string::ToString;
+
 
 use bumpalo::collections::{String, Vec};
 
@@ -12,7 +12,7 @@ use super::{
 use crate::{
     Span,
     paths::glob,
-    shell::syntax::tree::{Content, List, Part, Word},
+    shell::syntax::tree::{Content, Part, Word},
     text::{Arg, Hole, Text},
 };
 
@@ -223,26 +223,6 @@ impl<'a> Analysis<'a> {
             _ => {}
         }
         fields.push(text.raw());
-    }
-
-    fn substitute_process(&mut self, body: List<'a>, writes: bool, span: Span, world: &World<'a>) -> Text<'a> {
-        let path = self.concat(&["/dev/fd/", Hole::Fresh.raw(), &span.start.to_string()]);
-        let stdin = self.stdin;
-        if writes {
-            // It reads what the command writes, which may be a download.
-            let is_online = self.facts.iter().rev().take(64).any(|fact| fact.kind == crate::fact::Kind::Fetch);
-            self.stdin = Stream::Text(if is_online { Hole::Download.text() } else { stdin.blurred() });
-        }
-        let content = match self.capture(body, world, span) {
-            Stream::Text(text) => text,
-            Stream::Lines(lines) => self.concat(&[Hole::Listing.raw(), lines.raw()]),
-            other => other.blurred(),
-        };
-        if writes {
-            self.stdin = stdin;
-        }
-        self.contents.insert(path.raw(), content);
-        path
     }
 
     /// The value of a command substitution that printed `output`.

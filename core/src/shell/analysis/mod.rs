@@ -67,6 +67,8 @@ pub struct Analysis<'a> {
     fresh_folders: BTreeSet<&'a str>,
     descriptors: redirect::Descriptors<'a>,
     uses_old_folder: Option<bool>,
+    /// Whether the shell may be dash, to which `((a))` is a subshell and `[[` a program.
+    may_be_dash: bool,
     globs_match_dots: bool,
     wrote_dash_name: bool,
     /// The first fact by which the command takes something away, after which the file system view may be out of date.
@@ -96,6 +98,7 @@ impl<'a> Analysis<'a> {
             fresh_folders: BTreeSet::new(),
             descriptors: redirect::Descriptors::default(),
             uses_old_folder: None,
+            may_be_dash: false,
             globs_match_dots: false,
             wrote_dash_name: false,
             first_removal: None,
@@ -216,6 +219,9 @@ impl<'a> Analysis<'a> {
     }
 
     fn remember(&mut self, path: Text<'a>, content: Text<'a>) {
+        if content.has(Hole::Download) {
+            self.feed_download(path);
+        }
         let held = self.contents.entry(paths::normalise(self.arena, path.raw())).or_insert(content);
         if !held.has(Hole::Download) {
             *held = content;

@@ -1,14 +1,15 @@
 //! Redirections and heredocs.
 
-use alloc::vec::Vec;
+use alloc::{collections::BTreeMap, string::ToString, vec::Vec};
 
 use super::{
     Analysis,
     world::{Status, Stream, World, Worlds, include},
 };
 use crate::{
+    Span,
     fact::{Access, Kind},
-    shell::syntax::tree::{Command, Content, Descriptor, Operator, Redirect, Step},
+    shell::syntax::tree::{Command, Content, Descriptor, List, Operator, Redirect, Step},
     text::{Arg, Hole, Text},
 };
 
@@ -20,6 +21,9 @@ pub struct Descriptors<'a> {
     rearranged: bool,
     wrote_output: bool,
     wrote_other: bool,
+    /// How many process substitutions there have been, and each `>(...)` by its name.
+    pipes: usize,
+    sinks: BTreeMap<&'a str, (List<'a>, World<'a>, Span)>,
 }
 
 impl Descriptors<'_> {
@@ -122,7 +126,8 @@ impl<'a> Analysis<'a> {
             Operator::Read | Operator::ReadWrite | Operator::DuplicateInput | Operator::Heredoc | Operator::HereString
         );
         let number = match redirect.descriptor {
-            Descriptor::Default => u32::from(!is_input),
+            Descriptor::Default if is_input => 0,
+            Descriptor::Default => 1,
             Descriptor::Number(number) => number,
             Descriptor::Variable(name) => {
                 self.assign(name, Hole::Number.text(), word.span, world);
@@ -191,6 +196,36 @@ impl<'a> Analysis<'a> {
         self.descriptors.opened_for_reading.push(Arg { text: path, ..target });
         self.descriptors.rearranged |= number != 0;
         self.stream_from(path)
+    }
+
+    /// Runs `<(...)` or `>(...)`, and returns the name that stands for it.
+    pub(super) fn substitute_process(&mut self, body: List<'a>, writes: bool, span: Span, world: &World<'a>) -> Text<'a> {
+        self.descriptors.pipes += 1;
+        let path = self.concat(&["/dev/fd/", Hole::Fresh.raw(), &self.descriptors.pipes.to_string()]);
+        let stdin = self.stdin;
+        if writes {
+            self.stdin = Stream::Text(stdin.blurred());
+            self.descriptors.sinks.insert(path.raw(), (body, *world, span));
+        }
+        let content = match self.capture(body, world, span) {
+            Stream::Text(text) => text,
+            Stream::Lines(lines) => self.concat(&[Hole::Listing.raw(), lines.raw()]),
+            other => other.blurred(),
+        };
+        if writes {
+            self.stdin = stdin;
+        }
+        self.contents.insert(path.raw(), content);
+        path
+    }
+
+    /// Runs the `>(...)` at `path` again, now that we know that it is fed a download.
+    pub(super) fn feed_download(&mut self, path: Text<'a>) {
+        if let Some((body, world, span)) = self.descriptors.sinks.remove(path.raw()) {
+            let stdin = core::mem::replace(&mut self.stdin, Stream::Text(Hole::Download.text()));
+            self.capture(body, &world, span);
+            self.stdin = stdin;
+        }
     }
 
     /// What reading `path` gives. Only a process substitution is sure to hold what the command put there.

@@ -6,7 +6,7 @@ use super::Run;
 use crate::{
     Span,
     fact::{Access, Kind, Unknown},
-    programs::Role,
+    programs::{Flag, Role},
     scripts::{self, Use},
     shell::analysis::{Analysis, redirect::is_pipe, world::Stream},
     text::{Arg, Hole, Text},
@@ -26,11 +26,16 @@ impl<'a> Analysis<'a> {
                 }
             }
             Role::Code => self.run_opaque(word.text, runner),
-            // `read_sed_flags` reads several `-e` as the one script that they are.
-            Role::Sed if run.call.program_given => {}
+            Role::Sed | Role::Awk | Role::Perl if run.call.mentions(role) => {}
             Role::Sed => {
                 self.read_script(role, word, run);
-                self.read_as_bsd_sed(run);
+                // BSD's `-i` always takes the next word as its suffix, so the word after that is the script.
+                if let [_, script, _, ..] = run.call.operands.as_slice()
+                    && run.call.flags.iter().any(|flag| flag.name == "-i" && flag.value.is_none())
+                    && script.text.raw().contains([' ', '\t', '.'])
+                {
+                    self.read_as_bsd_sed(*script, run);
+                }
             }
             // `.[0]` is a glob to the shell, but hardly ever matches a file.
             Role::Jq if word.many && word.text.holes().all(|hole| matches!(hole, Hole::Class | Hole::Character)) => {
@@ -59,31 +64,28 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    pub(super) fn read_sed_flags(&mut self, run: &mut Run<'_, 'a>) {
-        let pieces: Vec<Arg<'a>> = run.call.values(Role::Sed).collect();
-        let Some(span) = pieces.iter().map(|piece| piece.span).reduce(Span::to) else { return };
-        let lines: Vec<&str> = pieces.iter().flat_map(|piece| [piece.text.raw(), "\n"]).collect();
-        self.read_script(Role::Sed, Arg::new(self.concat(&lines), span), run);
+    /// Several `-e` make up one script.
+    pub(super) fn read_script_flags(&mut self, run: &mut Run<'_, 'a>) {
+        let call = run.call;
+        for role in [Role::Sed, Role::Awk, Role::Perl].into_iter().filter(|role| call.mentions(*role)) {
+            let Some(span) = call.values(role).map(|piece| piece.span).reduce(Span::to) else { continue };
+            let lines: Vec<&str> = call.values(role).flat_map(|piece| [piece.text.raw(), "\n"]).collect();
+            self.read_script(role, Arg::new(self.concat(&lines), span), run);
+        }
+        // BSD's flags end at the first operand, which is then the script.
+        let is_late = |flag: &&Flag<'a>| flag.behaviour.has_role(Role::Sed) && flag.position > 0;
+        if let Some(script) = call.flags.iter().find(is_late).and(call.operands.first()) {
+            self.read_as_bsd_sed(*script, run);
+        }
     }
 
-    /// BSD's `-i` always takes the next word as its suffix, so the word after that is the script.
-    fn read_as_bsd_sed(&mut self, run: &Run<'_, 'a>) {
-        let [_, script, _, ..] = run.call.operands.as_slice() else { return };
-        if !run.call.flags.iter().any(|flag| flag.name == "-i" && flag.value.is_none()) {
-            return;
-        }
-        let mut writes = Vec::new();
+    /// Judges a word that is a file to GNU sed but the script to BSD's.
+    fn read_as_bsd_sed(&mut self, script: Arg<'a>, run: &Run<'_, 'a>) {
         scripts::sed::scan(script.text.raw(), &mut |found| {
-            writes.extend(Some(found).filter(|found| matches!(found, Use::Write(_))))
+            if matches!(found, Use::Write(_) | Use::Read(_)) {
+                self.apply_use(found, script, run);
+            }
         });
-        // Nearly any file name that starts with `w` reads as such a script, but not one with a blank in it.
-        for found in writes.into_iter().filter(|_| {
-            script.text.raw().contains([' ', '\t'])
-                || script.text.raw().contains("w/")
-                || script.text.raw().contains("w.")
-        }) {
-            self.apply_use(found, *script, run);
-        }
     }
 
     fn read_script(&mut self, role: Role, script: Arg<'a>, run: &mut Run<'_, 'a>) {
@@ -103,7 +105,9 @@ impl<'a> Analysis<'a> {
             let is_magic = |file: &&Arg<'a>| {
                 file.text.raw().contains(['|', '>', '<']) || file.text.raw().trim() != file.text.raw()
             };
-            run.call.operands.iter().filter(is_magic).for_each(|file| self.unknown(Unknown::Script, file.span));
+            // A blank ends the suffix of `-i`, and more flags may follow it.
+            let suffixes: Vec<_> = run.call.values(Role::Suffix).filter(|suffix| suffix.text.raw().contains(' ')).collect();
+            run.call.operands.iter().filter(is_magic).chain(&suffixes).for_each(|word| self.unknown(Unknown::Script, word.span));
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod databases;
 mod find;
+mod filters;
 mod git;
 mod languages;
 mod network;
@@ -123,44 +124,6 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    fn sweep_for(&mut self, call: &Call<'a>) -> &'a Sweep<'a> {
-        let (mut only, mut skip) = (bumpalo::vec![in self.arena], bumpalo::vec![in self.arena]);
-        for (glob, is_skip) in
-            call.values(Role::Only).map(|glob| (glob, false)).chain(call.values(Role::Skip).map(|glob| (glob, true)))
-        {
-            let negated = glob.text.raw().strip_prefix('!').filter(|_| !is_skip);
-            let text = negated.unwrap_or(glob.text.raw());
-            if is_skip || negated.is_some() {
-                let name = Text::new(text.trim_start_matches("**/").trim_end_matches("/**"));
-                skip.extend((!name.is_opaque()).then(|| glob::compile(self.arena, name)));
-                continue;
-            }
-            let name = Text::new(paths::name(text));
-            match name.raw().split_once('{').and_then(|(start, rest)| Some((start, rest.split_once('}')?))) {
-                _ if name.is_opaque() || name.raw().matches('{').count() > 1 => only.push(Hole::AnyName.text()),
-                Some((start, (choices, end))) if self.spend(choices.len() * (1 + name.raw().len() / 64), glob.span) => {
-                    only.extend(
-                        choices.split(',').map(|choice| glob::compile(self.arena, self.concat(&[start, choice, end]))),
-                    );
-                }
-                _ => only.push(glob::compile(self.arena, name)),
-            }
-        }
-        // A later glob may take back an exclusion.
-        if !only.is_empty() && only.iter().any(|name| name.raw().contains("env") || name.raw() == Hole::AnyName.raw()) {
-            skip.clear();
-        }
-        self.arena.alloc(Sweep {
-            // A glob that names files also overrides the hiding of dot files.
-            skips_hidden: call.has(Modifier::SkipsHidden) && !call.has(Modifier::Hidden) && only.is_empty(),
-            skips_ignored: call.has(Modifier::SkipsIgnored) && !call.has(Modifier::Ignored),
-            follows_links: call.has(Modifier::Follows),
-            names_only: call.has(Modifier::NamesOnly),
-            only: only.into_bump_slice(),
-            skip: skip.into_bump_slice(),
-        })
-    }
-
     #[inline(never)]
     fn apply_flags(&mut self, run: &mut Run<'_, 'a>) {
         let call = run.call;
@@ -183,8 +146,8 @@ impl<'a> Analysis<'a> {
                 }
             }
         }
-        if call.mentions(Role::Sed) && call.program_given {
-            self.read_sed_flags(run);
+        if call.program_given {
+            self.read_script_flags(run);
         }
         for (doubt, word) in &call.doubts {
             self.doubt(*doubt, *word, run);
@@ -336,6 +299,7 @@ impl<'a> Analysis<'a> {
             Role::MakeFolder => (Access::Place, None),
             Role::WriteTree => (Access::Place, tree),
             Role::Edit => return self.edit(word, folder, recursive, run),
+            Role::Repack => return self.repack(word, folder, run),
             Role::EditTree => return self.edit(word, folder, tree, run),
             Role::Delete => (Access::Delete, recursive),
             Role::DeleteTree => (Access::Delete, tree),
@@ -374,7 +338,14 @@ impl<'a> Analysis<'a> {
     #[inline(never)]
     fn apply_to_non_path(&mut self, role: Role, word: Arg<'a>, folder: Text<'a>, run: &mut Run<'_, 'a>) {
         match role {
-            Role::Argument => self.mention(folder, word),
+            Role::Module if word.text.raw().contains('@') => {
+                self.connect(Kind::Fetch, word);
+                self.note(Kind::AddDependency, word.text, word.span);
+            }
+            Role::Task if network::publishes(word.text.raw()) => {
+                self.note(Kind::Send, Text::new("a package repository"), word.span);
+            }
+            Role::Argument | Role::Module | Role::Task => self.mention(folder, word),
             Role::Network => self.connect(Kind::Fetch, word),
             Role::Send => self.connect(Kind::Send, word),
             Role::Download => self.download(word, folder),

@@ -17,6 +17,12 @@ pub fn is_remote(path: Text<'_>) -> bool {
     path.raw().split_once(':').is_some_and(|(host, _)| !host.contains('/'))
 }
 
+/// Whether a Gradle task or Maven goal is named like one that uploads.
+pub fn publishes(task: &str) -> bool {
+    let is_upload = |part: &str| ["publish", "deploy", "upload"].iter().any(|verb| part.starts_with(verb));
+    task.split(':').any(is_upload) && !task.ends_with("Local")
+}
+
 impl<'a> Analysis<'a> {
     pub(in crate::shell::analysis) fn fetch(&mut self, address: Arg<'a>) {
         match Url::parse(address.text.raw()) {

@@ -57,9 +57,9 @@ impl<'a> Analysis<'a> {
         if let Some(output) = run.output {
             return output;
         }
-        let input = match run.inputs + usize::from(run.reads_stdin && run.inputs > 0) {
+        let input = match run.inputs {
             0 => Some(self.stdin),
-            1 => Some(self.stream_from(run.input)),
+            1 if !run.reads_stdin => Some(self.stream_from(run.input)),
             _ => None,
         };
         match (run.call.prints, input) {
@@ -188,19 +188,10 @@ impl<'a> Analysis<'a> {
                     .map_or(Some(name), |suffix| name.strip_suffix(suffix.text.known()?).or(Text::new(name).known()));
                 stem.filter(|stem| !stem.is_empty()).map(Text::new)
             }
-            (Role::Realpath, [path])
-                if !path.many
-                    && (run.call.name == "realpath" || run.call.has_flag(&["-f", "-e", "-m"]))
-                    && run.call.prints != Prints::Text
-                    || !has_flags && words.len() == 1 && run.call.name == "realpath" =>
-            {
-                let path =
-                    words.first().map(|path| paths::join(self.arena, run.world.cwd, path.text)).and_then(Text::known);
-                path.and_then(|path| self.view.resolve(path, true))
-                    .filter(|paths| paths.len() == 1)
-                    .and_then(|mut paths| paths.pop())
-                    .map(Text::new)
-            }
+            (Role::Realpath, [path]) => paths::join(self.arena, run.world.cwd, path.text).known().and_then(|path| {
+                let [resolved] = *self.view.resolve(path, true)? else { return None };
+                Some(Text::new(resolved))
+            }),
             _ => None,
         };
         let blurred = words.iter().fold(Hole::Unknown.text(), |all, word| all.either(word.text));

@@ -4,11 +4,13 @@ use super::{Run, network::is_remote};
 use crate::{
     Entry,
     fact::{Access, Kind, Sweep, Unknown},
-    paths,
+    paths::{self, glob},
     programs::{Modifier, Role},
     shell::analysis::Analysis,
     text::{Arg, Hole, Text},
 };
+
+const PACKED: &[&str] = &["gz", "z", "bz2", "bz", "xz", "lzma", "lz", "zst", "zstd"];
 
 impl<'a> Analysis<'a> {
     #[inline(never)]
@@ -48,6 +50,20 @@ impl<'a> Analysis<'a> {
                 self.arrive(role, *source, from, Arg { text: to, ..target }, is_tree, run);
             }
         }
+    }
+
+    /// gzip and its like replace a file by one whose name has an extension more, or one less.
+    pub(super) fn repack(&mut self, file: Arg<'a>, folder: Text<'a>, run: &Run<'_, 'a>) {
+        let sweep = run.sweep_if_recursive();
+        self.touch(Access::Read, folder, file, sweep);
+        self.touch(Access::MoveAway, folder, file, sweep);
+        // Given a name without its extension, gunzip adds one, so the name itself covers that case.
+        let result = match file.text.raw().rsplit_once(['.', '-', '_']) {
+            _ if sweep.is_some() => Hole::Unknown.text(),
+            Some((stem, ending)) if PACKED.iter().any(|packed| glob::matches_name(ending, packed)) => Text::new(stem),
+            _ => self.concat(&[file.text.raw(), ".gz"]),
+        };
+        self.touch(Access::Place, folder, Arg { text: result, ..file }, None);
     }
 
     fn take_source(&mut self, role: Role, source: Arg<'a>, is_tree: bool, run: &Run<'_, 'a>) -> Text<'a> {

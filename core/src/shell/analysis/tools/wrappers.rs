@@ -208,7 +208,7 @@ impl<'a> Analysis<'a> {
                     if rest.first().is_some_and(|name| name.many) { rest } else { rest.get(1..).unwrap_or_default() };
                 let script =
                     if script.text.has(Hole::Download) { Arg { span: run.call.span, ..*script } } else { *script };
-                self.run_shell(script, args, &mut run.world);
+                self.run_in_shell(run.call.name, script, args, &mut run.world);
                 run.output = Some(run.world.output);
             }
             [file, ..] if letters.contains('n') && !letters.contains('s') => {
@@ -242,7 +242,7 @@ impl<'a> Analysis<'a> {
             Stream::Text(_) | Stream::Lines(_) => {
                 let text = if let Stream::Text(text) = program { text } else { program.blurred() };
                 let stdin = mem::replace(&mut self.stdin, Stream::Text(program.blurred()));
-                self.run_shell(Arg { text, ..shell }, args, &mut run.world);
+                self.run_in_shell(run.call.name, Arg { text, ..shell }, args, &mut run.world);
                 self.stdin = stdin;
             }
         }
