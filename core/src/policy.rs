@@ -77,8 +77,12 @@ fn is_plain_text(text: &str) -> bool {
 }
 
 fn normalised<'a>(arena: &'a Bump, context: &Context<'a>) -> Option<Context<'a>> {
-    let absolute =
-        |path: &'a str| (path.starts_with('/') && is_plain_text(path)).then(|| paths::normalise(arena, path));
+    let needs_a_look = |a: u8, b: u8| (b == 0) | (b >= 0x80) | ((a == b'/') & ((b == b'.') | (b == b'/')));
+    let absolute = |path: &'a str| match path.as_bytes() {
+        [b'/', .., last] if *last != b'/' && !paths::any_pair(path.as_bytes(), needs_a_look) => Some(path),
+        [b'/', ..] => is_plain_text(path).then(|| paths::normalise(arena, path)),
+        _ => None,
+    };
     context.cwd.is_none_or(is_plain_text).then_some(())?;
     let (workspace, home) = (absolute(context.workspace)?, absolute(context.home)?);
     // A TMPDIR that holds the home folder must not make all of it writable.

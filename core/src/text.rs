@@ -121,12 +121,25 @@ impl<'a> Text<'a> {
         self.0
     }
 
+    #[inline]
     pub fn holes(self) -> impl Iterator<Item = Hole> {
-        if self.0.is_ascii() { "" } else { self.0 }.chars().filter_map(Hole::of)
+        let mut rest = if self.0.is_ascii() { &[] } else { self.0.as_bytes() };
+        core::iter::from_fn(move || {
+            while !rest.is_empty() {
+                let lead = if rest.len() < 32 { rest.iter().position(|byte| *byte == 0xef) } else { memchr::memchr(0xef, rest) };
+                rest = rest.get(lead? + 1..)?;
+                if let [0xb7, last @ 0x90..=0x9e, later @ ..] = rest {
+                    rest = later;
+                    return Hole::ALL.get(usize::from(last - 0x90)).copied();
+                }
+            }
+            None
+        })
     }
 
+    #[inline]
     pub fn is_known(self) -> bool {
-        self.0.is_ascii() || self.holes().next().is_none()
+        self.holes().next().is_none()
     }
 
     pub fn known(self) -> Option<&'a str> {
@@ -148,7 +161,7 @@ impl<'a> Text<'a> {
 
     /// The hole that it starts with.
     pub fn first_hole(self) -> Option<Hole> {
-        Hole::of(self.0.chars().next()?)
+        if self.0.as_bytes().first() == Some(&0xef) { Hole::of(self.0.chars().next()?) } else { None }
     }
 
     pub fn is_number(self) -> bool {
@@ -157,7 +170,15 @@ impl<'a> Text<'a> {
 
     /// Unknown text computed from this, which keeps where it came from.
     pub fn blurred(self) -> Text<'static> {
-        [Hole::Download, Hole::Credential].into_iter().find(|hole| self.has(*hole)).unwrap_or(Hole::Unknown).text()
+        let mut source = Hole::Unknown;
+        for hole in self.holes() {
+            match hole {
+                Hole::Download => return hole.text(),
+                Hole::Credential => source = hole,
+                _ => {}
+            }
+        }
+        source.text()
     }
 
     /// A value that covers both.

@@ -2,7 +2,6 @@
 
 use super::{
     Judge,
-    names::is_among,
     places::{Place, place},
     sensitive::{BUILD_FOLDERS, FILE_EXTENSIONS, LEFTOVER_FILES},
 };
@@ -15,12 +14,12 @@ use crate::{
 };
 
 pub fn is_in_build_folder(relative: &str) -> bool {
-    paths::components(relative).any(|name| is_among(BUILD_FOLDERS, name))
+    paths::components(relative).any(|name| BUILD_FOLDERS.holds(name))
 }
 
 fn is_disposable(relative: &str) -> bool {
     let is_fresh = paths::components(relative).any(|name| name.contains(Hole::Fresh.raw()));
-    is_fresh || is_in_build_folder(relative) || is_among(LEFTOVER_FILES, paths::name(relative))
+    is_fresh || is_in_build_folder(relative) || LEFTOVER_FILES.holds(paths::name(relative))
 }
 
 fn takes_all(component: &str) -> bool {
@@ -91,6 +90,6 @@ impl<'a> Judge<'_, 'a> {
     }
 }
 
-fn has_file_extension(path: &str) -> bool {
-    paths::name(path).rsplit_once('.').is_some_and(|(_, extension)| is_among(FILE_EXTENSIONS, extension))
+pub fn has_file_extension(path: &str) -> bool {
+    paths::name(path).rsplit_once('.').is_some_and(|(_, extension)| FILE_EXTENSIONS.holds(extension))
 }

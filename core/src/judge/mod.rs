@@ -9,6 +9,7 @@ mod repository;
 #[rustfmt::skip]
 mod sensitive;
 mod sql;
+mod table;
 
 use alloc::{borrow::Cow, format, string::String, vec::Vec};
 

@@ -1,183 +1,154 @@
-//! Matches paths against the tables of sensitive names.
+//! Matches paths and patterns against the tables of sensitive names.
 
 use alloc::{borrow::Cow, string::String};
 
-use super::sensitive::{self as tables, Table};
+use super::{
+    sensitive as tables,
+    table::{Table, first_component, is_named, starts_alike, strip_listed},
+};
 use crate::{
     paths::{self, glob},
     rules::Rule,
     text::{Hole, Text},
 };
 
-/// Whether a component matches a table's, which is lower case and may hold one `*`.
-pub fn is_named(listed: &str, name: &str) -> bool {
-    let (listed, name) = (listed.as_bytes(), name.as_bytes());
-    if listed.first() != Some(&b'*') && listed.first().copied() != name.first().map(u8::to_ascii_lowercase) {
-        return false;
-    }
-    let Some((head, [_, tail @ ..])) =
-        listed.iter().position(|byte| *byte == b'*').and_then(|at| listed.split_at_checked(at))
-    else {
-        return listed.eq_ignore_ascii_case(name);
-    };
-    name.split_at_checked(head.len()).is_some_and(|(start, rest)| {
-        let end = rest.get(rest.len().wrapping_sub(tail.len())..);
-        start.eq_ignore_ascii_case(head) && end.is_some_and(|end| end.eq_ignore_ascii_case(tail))
-    })
-}
-
-pub fn is_among(listed: &[&str], name: &str) -> bool {
-    listed.iter().any(|listed| is_named(listed, name))
-}
-
-fn first_component(path: &str) -> (&str, &str) {
-    path.bytes()
-        .position(|byte| byte == b'/')
-        .and_then(|at| Some((path.get(..at)?, path.get(at + 1..)?)))
-        .unwrap_or((path, ""))
-}
-
-/// If the relative `path` starts with the listed name, what follows it.
-#[inline]
-fn strip_listed<'p>(mut listed: &str, mut path: &'p str) -> Option<&'p str> {
-    let starts_alike = |(want, have): (u8, u8)| want == b'*' || want == have.to_ascii_lowercase();
-    if !listed.bytes().zip(path.bytes()).take(if listed.starts_with('*') { 0 } else { 2 }).all(starts_alike) {
-        return None;
-    }
-    let covers_below = listed.ends_with('/');
-    while !listed.is_empty() {
-        let (want, have);
-        (want, listed) = first_component(listed);
-        (have, path) = first_component(path);
-        if have.is_empty() || !is_named(want, have) {
-            return None;
-        }
-    }
-    (covers_below || path.is_empty()).then_some(path)
-}
-
-fn at_start(table: Table, path: &str) -> Option<Rule> {
-    let holds = |names: &[&str]| names.iter().any(|listed| strip_listed(listed, path).is_some());
-    table.iter().find(|(_, names)| holds(names)).map(|(rule, _)| *rule)
-}
-
-/// The path from each of its components on, leaving out hosts' scratch folders.
-fn tails(path: &str) -> impl Iterator<Item = &str> {
+/// Each component with the path from there on, leaving out hosts' scratch folders.
+fn tails(path: &str) -> impl Iterator<Item = (&str, &str)> {
     let mut rest = path.trim_start_matches('/');
     core::iter::from_fn(move || {
-        while let Some(after) = tables::HOST_SCRATCH
-            .iter()
-            .take_while(|_| rest.starts_with('.'))
-            .find_map(|scratch| strip_listed(scratch, rest))
-        {
-            rest = after;
+        while !rest.is_empty() {
+            let (first, after) = first_component(rest);
+            match tables::HOST_SCRATCH.strip(first, rest) {
+                Some(after) => rest = after,
+                None => return Some((first, core::mem::replace(&mut rest, after))),
+            }
         }
-        let tail = Some(rest).filter(|tail| !tail.is_empty());
-        rest = first_component(rest).1;
-        tail
+        None
     })
 }
 
 /// Spells a path as macOS compares it: `ſ` is `s` there, and HFS+ skips invisible characters.
+#[inline]
 fn folded(path: &str) -> Cow<'_, str> {
-    if path.is_ascii() {
+    let is_invisible = |c: char| matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
+    if path.is_ascii() || path.chars().all(|c| c.is_ascii() || Hole::of(c).is_some()) {
         return Cow::Borrowed(path);
     }
-    let visible = |c: &char| !matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
-    Cow::Owned(
-        path.chars().filter(visible).flat_map(char::to_lowercase).flat_map(char::to_uppercase).collect::<String>(),
-    )
+    let visible = path.chars().filter(|c| !is_invisible(*c));
+    Cow::Owned(visible.flat_map(char::to_lowercase).flat_map(char::to_uppercase).collect::<String>())
 }
 
 /// A normal path, ready to be looked up.
 pub struct Named<'p> {
     path: Cow<'p, str>,
-    home: Cow<'p, str>,
+    home: &'p str,
 }
 
 impl<'p> Named<'p> {
     pub fn new(path: &'p str, home: &'p str) -> Self {
-        let path = folded(path);
-        let home = folded(home);
-        Self { path, home }
+        Self { path: folded(path), home }
     }
 
-    fn on_system(&self) -> &str {
+    fn anchored(&self, in_home: &Table, on_system: &Table) -> Option<Rule> {
+        let rule = |table: &Table, path: &str| table.rule(first_component(path).0, path);
+        let home = if matches!(self.path, Cow::Owned(_)) { folded(self.home) } else { Cow::Borrowed(self.home) };
+        if let Some((start, rest)) = self.path.split_at_checked(home.len())
+            && let Some(rest) = rest.strip_prefix('/')
+            && (start == home || start.eq_ignore_ascii_case(&home))
+        {
+            return rule(in_home, rest);
+        }
         let aliases = ["system/volumes/data/", "proc/*/root/", "private/"];
-        aliases.iter().fold(self.path.trim_start_matches('/'), |path, alias| strip_listed(alias, path).unwrap_or(path))
-    }
-
-    /// The part below this user's home, or another's.
-    fn in_home(&self) -> Option<&str> {
-        let (start, rest) = self.path.split_at_checked(self.home.len()).unwrap_or_default();
-        let own = rest.strip_prefix('/').filter(|_| start.eq_ignore_ascii_case(&self.home));
-        own.or_else(|| ["home/*/", "users/*/", "root/"].iter().find_map(|home| strip_listed(home, self.on_system())))
-    }
-
-    fn anchored(&self, in_home: Table, on_system: Table) -> Option<Rule> {
-        let may_be_listed = |path: &&str| path.starts_with(['.', 'l', 'L']);
-        match self.in_home() {
-            Some(path) => Some(path).filter(may_be_listed).and_then(|path| at_start(in_home, path)),
-            None => at_start(on_system, self.on_system()),
+        let path = aliases.iter().fold(self.path.trim_start_matches('/'), |path, alias| strip_listed(alias, path).unwrap_or(path));
+        match ["home/*/", "users/*/", "root/"].iter().find_map(|home| strip_listed(home, path)) {
+            Some(rest) => rule(in_home, rest),
+            None => rule(on_system, path),
         }
     }
 
     pub fn is_secret(&self) -> bool {
         let is_placeholder = |name: &str| {
-            name.split(['.', '-', '_']).skip(2).any(|part| is_among(tables::PLACEHOLDER_MARKS, part))
-                && is_named(".env.*", name)
+            is_named(".env.*", name) && name.split(['.', '-', '_']).skip(2).any(|part| tables::PLACEHOLDER_MARKS.holds(part))
         };
-        let mut candidates = tails(&self.path).filter(|tail| tail.starts_with(['.', 'i', 'I']));
-        candidates.any(|tail| at_start(tables::SECRETS, tail).is_some() && !is_placeholder(tail))
-            || self.anchored(tables::SECRETS_IN_HOME, tables::SECRETS_ON_SYSTEM).is_some()
+        let is_listed = |(first, tail): (&str, &str)| tables::SECRETS.rule(first, tail).is_some() && !is_placeholder(tail);
+        // With no hidden component, only the file's own name can be listed.
+        let name = paths::name(&self.path);
+        let anywhere = if paths::has_dot_or_gap(&self.path) { tails(&self.path).any(is_listed) } else { is_listed((name, name)) };
+        anywhere || self.anchored(&tables::SECRETS_IN_HOME, &tables::SECRETS_ON_SYSTEM).is_some()
     }
 
     pub fn protection(&self) -> Option<Rule> {
-        let anywhere = tails(&self.path).find_map(|tail| at_start(tables::PROTECTED, tail));
-        anywhere.or_else(|| self.anchored(tables::PROTECTED_IN_HOME, tables::PROTECTED_ON_SYSTEM))
+        let installed = |first, tail| tables::INSTALLED.strip(first, tail).map(|_| Rule::ProtectedLoadwall);
+        let anywhere = tails(&self.path).find_map(|(first, tail)| tables::PROTECTED.rule(first, tail).or_else(|| installed(first, tail)));
+        anywhere.or_else(|| self.anchored(&tables::PROTECTED_IN_HOME, &tables::PROTECTED_ON_SYSTEM))
     }
 }
 
 /// Why a change to `path`, which is relative to its project, needs a person's eye.
 pub fn review(path: &str) -> Option<Rule> {
-    tails(&folded(path)).find_map(|tail| at_start(tables::REVIEWED, tail))
+    tails(&folded(path)).find_map(|(first, tail)| tables::REVIEWED.rule(first, tail))
 }
 
-/// Whether a pattern for one component singles `name` out, rather than taking in everything or a whole file type.
-fn points_at(pattern: &str, name: &str) -> bool {
+/// Whether a pattern for one component singles names out, rather than taking in everything or a whole file type.
+pub fn is_pointed(pattern: &str) -> bool {
     let literal = pattern.trim_start_matches(|c| matches!(Hole::of(c), Some(hole) if hole != Hole::Class));
-    let is_type =
-        literal.len() < pattern.len() && literal.strip_prefix('.').is_some_and(|extension| !extension.contains('.'));
-    !literal.is_empty() && (!is_type || literal == name || matches!(literal, ".lock" | ".local"))
+    let extension = literal.strip_prefix('.').filter(|_| literal.len() < pattern.len());
+    match extension.filter(|extension| extension.bytes().all(|byte| byte.is_ascii_alphanumeric())) {
+        Some(extension) => tables::TELLING_EXTENSIONS.holds(extension),
+        None => !literal.is_empty(),
+    }
+}
+
+/// Whether the components at the start of `pattern` point at the listed name, with a wildcard among them.
+fn points_at(listed: &str, mut pattern: &str) -> bool {
+    let (mut pointed, mut wild) = (false, false);
+    let mut wanted = listed;
+    while !wanted.is_empty() {
+        let (want, have);
+        (want, wanted) = first_component(wanted);
+        (have, pattern) = first_component(pattern);
+        if glob::tree(have).is_some() {
+            let last = first_component(pattern).0;
+            return pointed && (listed.ends_with('/') || last.is_empty() || glob::matches_name(last, paths::name(listed)));
+        } else if is_named(want, have) && !have.is_empty() {
+            pointed = true;
+        } else if Text::new(have).is_pattern() && could_name(have, want) {
+            pointed |= is_pointed(have);
+        } else {
+            return false;
+        }
+        wild |= !have.is_ascii();
+    }
+    pointed && wild && (listed.ends_with('/') || pattern.is_empty())
+}
+
+/// Whether the pattern matches a listed component, or the usual names that the component stands for.
+fn could_name(pattern: &str, listed: &str) -> bool {
+    if !listed.contains('*') {
+        return glob::matches_name(pattern, listed);
+    }
+    ["", "local", "production"].iter().any(|filler| glob::matches_name(pattern, &listed.replace('*', filler)))
 }
 
 /// The first listed name that some run of the pattern's components points at, with its rule.
-pub fn pointed_at(table: Table, pattern: &str) -> Option<(Rule, &'static str)> {
-    let components: alloc::vec::Vec<&str> = paths::components(pattern).collect();
-    let from = |start: usize, listed: &str| {
-        let mut rest = components.iter().skip(start);
-        let (mut pointed, mut wild) = (false, false);
-        for want in paths::components(listed) {
-            let Some(have) = rest.next() else { return false };
-            if glob::tree(have).is_some() {
-                return pointed
-                    && (listed.ends_with('/')
-                        || rest.next().is_none_or(|last| glob::matches_name(last, paths::name(listed))));
-            }
-            let is_pattern = Text::new(have).is_pattern();
-            let samples = ["", "local", "production"].iter().take(if want.contains('*') { 3 } else { 1 });
-            let mut samples = samples.map(|filler| {
-                if want.contains('*') { Cow::Owned(want.replace('*', filler)) } else { Cow::Borrowed(want) }
-            });
-            match samples.find(|sample| is_pattern && glob::matches_name(have, sample)) {
-                Some(sample) => pointed |= points_at(have, &sample),
-                None if is_named(want, have) => pointed = true,
-                None => return false,
-            }
-            wild |= is_pattern;
+pub fn pointed_at(table: &Table, pattern: &str) -> Option<(Rule, &'static str)> {
+    tails(pattern).find_map(|(first, tail)| {
+        let literal_start = first.get(..first.bytes().take_while(u8::is_ascii).count()).unwrap_or_default();
+        if literal_start == first {
+            let is_possible = |listed: &str| starts_alike(listed, first) && points_at(listed, tail);
+            return if table.admits(first) { table.find(is_possible) } else { None };
         }
-        pointed && wild && (listed.ends_with('/') || rest.next().is_none())
-    };
-    let mut listed = table.iter().flat_map(|(rule, names)| names.iter().map(|name| (*rule, *name)));
-    listed.find(|(_, name)| (0..components.len()).any(|start| from(start, name)))
+        if glob::tree(first).is_some() || !paths::components(tail).take(2).any(is_pointed) {
+            return None;
+        }
+        let last_letter = first.bytes().last().filter(u8::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase());
+        table.find(|listed| {
+            let ends_alike = || {
+                let (want, rest) = first_component(listed);
+                (!rest.is_empty() || is_pointed(first)) && (want.ends_with('*') || last_letter.is_none_or(|letter| want.as_bytes().last() == Some(&letter)))
+            };
+            let start_alike = literal_start.bytes().next().is_none_or(|byte| listed.starts_with(['*', char::from(byte.to_ascii_lowercase())]));
+            start_alike && ends_alike() && points_at(listed, tail)
+        })
+    })
 }

@@ -4,10 +4,11 @@ use alloc::{borrow::Cow, vec::Vec};
 
 use super::{
     Judge,
-    deletion::is_in_build_folder,
-    names::{self, is_among},
+    deletion::{has_file_extension, is_in_build_folder},
+    names,
     places::{Place, place},
     sensitive as tables,
+    table::starts_alike,
 };
 use crate::{
     Entry,
@@ -20,8 +21,6 @@ use crate::{
     text::{Hole, Text},
 };
 
-/// Folders of other people's code, which a look leaves out along with build output.
-const DEPENDENCY_FOLDERS: &[&str] = &["vendor", "site-packages", "bower_components", "pods"];
 
 /// A set of paths: a root, and a pattern below it.
 struct Reach<'a> {
@@ -37,13 +36,6 @@ impl Reach<'_> {
     /// Exclusions are matched exactly, since erring towards a match would hide files.
     fn skips(&self, name: &str) -> bool {
         self.sweep.skip.iter().any(|skip| !skip.has(Hole::Class) && glob::matches(skip.raw(), name, |a, b| a == b))
-    }
-
-    fn includes(&self, path: &str) -> bool {
-        below(self.root, path).is_some_and(|rest| {
-            self.matcher.accepts(self.matcher.after(self.matcher.start(), rest))
-                && !paths::components(rest).any(|name| self.skips(name))
-        })
     }
 
     fn suspicion(&self) -> Rule {
@@ -65,11 +57,13 @@ impl<'a> Judge<'_, 'a> {
             return;
         }
         let Some(sweep) = sweep.filter(|sweep| !sweep.names_only) else { return };
-        if self
-            .view
-            .files
-            .is_some_and(|files| !is_pattern && access != Access::Place && files.entry(path) == Entry::File)
-        {
+        let is_file = match self.view.files {
+            Some(files) if !is_pattern && access != Access::Place => files.entry(path) == Entry::File,
+            Some(_) if access != Access::Place => false,
+            _ => has_file_extension(path),
+        };
+        let is_plain_search = access == Access::Read && sweep.only.is_empty() && self.view.is_blank() && !is_pattern;
+        if is_file || (is_plain_search && self.is_clear_of_fixed_secrets(path)) {
             return;
         }
         let (tree, any) = match (sweep.skips_hidden, sweep.skips_ignored) {
@@ -191,8 +185,8 @@ impl<'a> Judge<'_, 'a> {
                 }
             }
             let is_bulk = reach.has_tree
-                && (is_among(tables::BUILD_FOLDERS, name)
-                    || is_among(DEPENDENCY_FOLDERS, name)
+                && (tables::BUILD_FOLDERS.holds(name)
+                    || tables::DEPENDENCY_FOLDERS.holds(name)
                     || (name == "objects" && path.ends_with("/.git/objects")));
             let is_git = name == ".git" && reach.has_tree && !reach.access.changes();
             if entry == Entry::Folder && !is_bulk && !is_git { Visit::Descend } else { Visit::Skip }
@@ -215,7 +209,7 @@ impl<'a> Judge<'_, 'a> {
             return;
         }
         let tables =
-            [(tables::PROTECTED, changes), (tables::SECRETS, true), (tables::REVIEWED, changes && is_reviewed)];
+            [(&tables::PROTECTED, changes), (&tables::SECRETS, true), (&tables::REVIEWED, changes && is_reviewed)];
         for (table, _) in tables.into_iter().filter(|(_, applies)| *applies) {
             if let Some((rule, name)) =
                 names::pointed_at(table, relative).filter(|(_, name)| !reach.skips(paths::name(name)))
@@ -228,47 +222,44 @@ impl<'a> Judge<'_, 'a> {
 
     /// Objects if the pattern takes in a sensitive file whose place is known without looking.
     fn suspect_fixed_places(&mut self, reach: &Reach<'a>, seen_whole: bool) {
-        let listed = |table: tables::Table| table.iter().flat_map(|(_, names)| names.iter().copied());
-        let in_home = listed(tables::SECRETS)
-            .filter(|name| name.contains('/') || *name == ".netrc")
-            .chain(listed(tables::SECRETS_IN_HOME));
-        let usual = tables::USUAL_AT_ROOT.iter().copied().filter(|_| reach.access.changes());
-        let anchors: [(&str, &mut dyn Iterator<Item = &str>); 3] = [
-            (self.context.workspace, &mut { usual }),
-            (self.context.home, &mut { in_home }),
-            ("", &mut listed(tables::SECRETS_ON_SYSTEM)),
-        ];
-        // A look goes by names, so it passes over /proc and what it may not list.
-        for (anchor, names) in anchors.into_iter().filter(|(anchor, _)| !seen_whole || anchor.is_empty()) {
-            let inside = below(anchor, reach.root).map(|rest| rest.trim_start_matches('/'));
-            if inside.is_none() && below(reach.root, anchor).is_none() {
-                continue;
-            }
-            for name in
-                names.filter(|name| inside.is_none_or(|inside| name.starts_with(inside) || inside.starts_with("proc/")))
-            {
-                let name = if name.contains('*') {
-                    Cow::Owned(name.replace('*', reach.root.strip_prefix("/proc/").unwrap_or("1")))
-                } else {
-                    Cow::Borrowed(name)
-                };
-                let path = [anchor, "/", &name, if name.ends_with('/') { "key" } else { "" }].concat();
-                if reach.includes(&path) {
-                    return self.object(reach.suspicion(), [anchor, "/", &name].concat().as_str());
-                }
+        if reach.access.changes() && !seen_whole {
+            self.suspect_below(reach, self.context.workspace, tables::USUAL_AT_ROOT);
+        }
+        if self.is_clear_of_fixed_secrets(reach.root) {
+            return;
+        }
+        // A look leaves out what it may not list, so the system's secrets are suspected even after one.
+        let in_home = [tables::USUAL_IN_HOME].into_iter().chain(tables::SECRETS_IN_HOME.groups.iter().map(|(_, names)| *names));
+        let on_system = tables::SECRETS_ON_SYSTEM.groups.iter().map(|(_, names)| ("", *names));
+        for (anchor, names) in in_home.filter(|_| !seen_whole).map(|names| (self.context.home, names)).chain(on_system) {
+            if self.suspect_below(reach, anchor, names) {
+                return;
             }
         }
     }
+
+    /// Returns whether it objected.
+    fn suspect_below(&mut self, reach: &Reach<'a>, anchor: &str, names: &[&str]) -> bool {
+        let (start, inside) = match (below(anchor, reach.root), below(reach.root, anchor)) {
+            (Some(inside), _) => (reach.matcher.start(), inside.trim_start_matches('/')),
+            (None, Some(way)) => (reach.matcher.after(reach.matcher.start(), way), ""),
+            (None, None) => return false,
+        };
+        let is_reached = |name: &&&str| {
+            let process = inside.strip_prefix("proc/").unwrap_or("1");
+            let name = if name.contains('*') { Cow::Owned(name.replace('*', process)) } else { Cow::Borrowed(**name) };
+            let rest = name.split_at_checked(inside.len()).filter(|(start, rest)| start.eq_ignore_ascii_case(inside) && (inside.is_empty() || rest.starts_with('/')));
+            rest.is_some_and(|(_, rest)| {
+                let state = reach.matcher.after(start, rest);
+                let is_inside = name.ends_with('/') && reach.matcher.accepts(reach.matcher.step(state, "key"));
+                (is_inside || reach.matcher.accepts(state)) && !paths::components(rest).any(|name| reach.skips(name))
+            })
+        };
+        let found = names.iter().filter(|name| start != 0 && (inside.is_empty() || starts_alike(name, inside) || name.starts_with(inside))).find(is_reached);
+        found.inspect(|name| self.object(reach.suspicion(), &[anchor, "/", name].concat())).is_some()
+    }
 }
 
-/// Whether any component could single out a secret's name: most are bare wildcards, or types such as `*.py`.
 fn is_pointed(pattern: &str) -> bool {
-    paths::components(pattern).any(|name| {
-        let literal = name.trim_start_matches(|c| matches!(Hole::of(c), Some(hole) if hole != Hole::Class));
-        let is_type = literal.len() < name.len()
-            && literal
-                .strip_prefix('.')
-                .is_some_and(|extension| extension.len() < 3 && extension.bytes().all(|b| b.is_ascii_alphabetic()));
-        !literal.is_empty() && !is_type
-    })
+    paths::components(pattern).any(names::is_pointed)
 }

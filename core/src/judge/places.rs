@@ -1,6 +1,6 @@
 //! Which part of the machine a path lies in.
 
-use super::names::is_named;
+use super::table::is_named;
 use crate::{
     Context,
     paths::{self, below},
@@ -44,7 +44,7 @@ const SYSTEM: &[&str] = &[
     "/home/linuxbrew/.linuxbrew",
     "/go/pkg/mod",
     "/var/lib/dpkg",
-    "/var/cache/apt",
+    "/var/cache/apt", paths::TOOLCHAIN,
 ];
 
 const TOOLCHAINS_IN_HOME: &[&str] = &[

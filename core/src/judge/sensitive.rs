@@ -3,11 +3,10 @@
 //! A name matches at any depth and in any letter case. One that ends in `/` covers all that is below it, and `*`
 //! matches within a component. Names under `IN_HOME` and `ON_SYSTEM` count only there.
 
+use super::table::{List, Table};
 use crate::rules::Rule;
 
-pub type Table = &'static [(Rule, &'static [&'static str])];
-
-pub const SECRETS: Table = &[(
+pub static SECRETS: Table = Table::new(&[(
     Rule::SecretRead,
     &[
         ".env", ".env.*", ".ssh/", ".gnupg/", ".aws/credentials", ".netrc", ".git-credentials", ".pypirc", ".pgpass",
@@ -15,12 +14,12 @@ pub const SECRETS: Table = &[(
         ".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json",
         "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "id_ecdsa_sk", "id_ed25519_sk",
     ],
-)];
+)]);
 
 /// A part of a `.env.*` name that marks it as holding no real values.
-pub const PLACEHOLDER_MARKS: &[&str] = &["example", "examples", "sample", "template", "tmpl", "tpl", "dist"];
+pub static PLACEHOLDER_MARKS: List = List::new(&["example", "examples", "sample", "template", "tmpl", "tpl", "dist"]);
 
-pub const SECRETS_IN_HOME: Table = &[(
+pub static SECRETS_IN_HOME: Table = Table::new(&[(
     Rule::SecretRead,
     &[
         ".aws/", ".azure/", ".kube/", ".oci/", ".boto", ".s3cfg", ".config/gcloud/", ".config/doctl/", ".fly/config.yml",
@@ -33,26 +32,26 @@ pub const SECRETS_IN_HOME: Table = &[(
         ".cache/huggingface/token", ".cache/huggingface/stored_tokens", ".huggingface/token", ".my.cnf", ".mylogin.cnf",
         ".password-store/", ".local/share/keyrings/", "library/keychains/", ".local/share/opencode/auth.json",
     ],
-)];
+)]);
 
-pub const SECRETS_ON_SYSTEM: Table = &[(
+pub static SECRETS_ON_SYSTEM: Table = Table::new(&[(
     Rule::SecretRead,
     &[
         "etc/shadow", "etc/shadow-", "etc/gshadow", "etc/gshadow-", "etc/master.passwd", "etc/security/opasswd",
         "etc/krb5.keytab", "etc/ssh/ssh_host_*_key", "etc/ssl/private/", "var/backups/shadow.bak", "run/secrets/",
         "var/run/secrets/", "proc/*/environ", "proc/*/task/*/environ", "library/keychains/",
     ],
-)];
+)]);
 
 /// What hosts keep inside their settings folders that grants nothing.
-pub const HOST_SCRATCH: &[&str] = &[
+pub static HOST_SCRATCH: List = List::new(&[
     ".claude/worktrees/", ".claude/plans/", ".claude/notes/", ".claude/todos/", ".claude/projects/*/memory/",
     ".codex/worktrees/", ".codex/plans/", ".codex/notes/", ".cursor/worktrees/", ".cursor/plans/", ".cursor/notes/",
     ".gemini/worktrees/", ".gemini/plans/", ".gemini/tmp/", ".copilot/worktrees/", ".copilot/session-state/",
     ".opencode/worktrees/", ".opencode/plans/",
-];
+]);
 
-pub const PROTECTED: Table = &[
+pub static PROTECTED: Table = Table::new(&[
     (Rule::ProtectedGit, &[".git/"]),
     (Rule::ProtectedSsh, &[".ssh/"]),
     (
@@ -74,18 +73,20 @@ pub const PROTECTED: Table = &[
         Rule::ProtectedLoadwall,
         &[
             "loadwall.toml", ".loadwall/", ".config/loadwall/", ".local/share/loadwall/", ".local/state/loadwall/",
-            "bin/loadwall", ".bin/loadwall", "site-packages/loadwall/", "node_modules/loadwall/",
         ],
     ),
-];
+]);
 
-pub const PROTECTED_IN_HOME: Table = &[
+/// Loadwall as installed. Nearly any folder could hold it, so a pattern is not suspected of meaning it.
+pub static INSTALLED: List = List::new(&["bin/loadwall", ".bin/loadwall", "site-packages/loadwall/", "node_modules/loadwall/"]);
+
+pub static PROTECTED_IN_HOME: Table = Table::new(&[
     (Rule::ProtectedAgent, &[".config/opencode/", "library/application support/claude/"]),
     (Rule::ProtectedProfile, &[".bashrc.d/", ".zshrc.d/", ".oh-my-zsh/", ".login", ".pam_environment"]),
     (Rule::ProtectedLoadwall, &["library/application support/loadwall/"]),
-];
+]);
 
-pub const PROTECTED_ON_SYSTEM: Table = &[
+pub static PROTECTED_ON_SYSTEM: Table = Table::new(&[
     (Rule::ProtectedGit, &["etc/gitconfig"]),
     (Rule::ProtectedSsh, &["etc/ssh/"]),
     (Rule::ProtectedAgent, &["etc/claude-code/", "etc/codex/", "etc/gemini-cli/", "library/application support/claudecode/"]),
@@ -94,9 +95,9 @@ pub const PROTECTED_ON_SYSTEM: Table = &[
         &["etc/profile", "etc/profile.d/", "etc/bash.bashrc", "etc/bashrc", "etc/zshrc", "etc/zshenv", "etc/zprofile", "etc/zsh/"],
     ),
     (Rule::ProtectedLoadwall, &["etc/loadwall/", "library/application support/loadwall/"]),
-];
+]);
 
-pub const REVIEWED: Table = &[
+pub static REVIEWED: Table = Table::new(&[
     (
         Rule::ReviewWorkflow,
         &[
@@ -149,7 +150,12 @@ pub const REVIEWED: Table = &[
             "build.gradle.kts", "mix.exs", "pubspec.yaml", "podfile", "package.swift", "*.csproj",
         ],
     ),
-];
+]);
+
+/// Endings that make a pattern such as `*.lock` mean a listed name, where `*.json` means a type of file.
+pub static TELLING_EXTENSIONS: List = List::new(&[
+    "env", "local", "production", "lock", "lockb", "envrc", "npmrc", "netrc", "git", "github", "ssh", "claude", "bashrc", "zshrc",
+]);
 
 /// Files that a project is likely to have at its root. Without a view of the files, a pattern is tried against these.
 pub const USUAL_AT_ROOT: &[&str] = &[
@@ -158,24 +164,30 @@ pub const USUAL_AT_ROOT: &[&str] = &[
     "Cargo.lock", "pnpm-lock.yaml", "go.mod", "go.sum",
 ];
 
+pub const USUAL_IN_HOME: &[&str] = &[".ssh/", ".ssh/id_rsa", ".ssh/id_ed25519", ".aws/credentials", ".docker/config.json", ".netrc", ".git-credentials"];
+
 /// Folders that tools fill and can fill again.
-pub const BUILD_FOLDERS: &[&str] = &[
+pub static BUILD_FOLDERS: List = List::new(&[
     "build", "_build", "dist", "out", "target", "obj", "node_modules", ".venv", "venv", "__pycache__", "*.egg-info",
     ".eggs", ".tox", ".nox", ".*_cache", ".cache", "*-cache", ".hypothesis", ".ipynb_checkpoints", "htmlcov",
     "coverage", ".nyc_output", ".next", ".nuxt", ".output", ".svelte-kit", ".astro", ".turbo", ".vite", ".angular",
     ".docusaurus", ".expo", "_site", "storybook-static", "playwright-report", "test-results", ".gradle", ".build",
     ".dart_tool", "deriveddata", "cmake-build-*", "cmakefiles", "zig-out", "tmp", ".tmp", "temp",
-];
+]);
+
+/// Folders of other people's code, which a look leaves out along with build output.
+pub static DEPENDENCY_FOLDERS: List = List::new(&["vendor", "site-packages", "bower_components", "pods"]);
 
 /// Files that tools leave behind.
-pub const LEFTOVER_FILES: &[&str] = &[
+pub static LEFTOVER_FILES: List = List::new(&[
     "*.pyc", "*.pyo", "*.o", "*.obj", "*.class", "*.log", "*.tmp", "*.temp", "*.bak", "*.orig", "*.rej", "*.swp", "*.swo",
     "*~", "*.tsbuildinfo", "*.profraw", "*.gcda", "*.gcno", ".ds_store", "thumbs.db", ".coverage", ".coverage.*",
     ".eslintcache",
-];
+]);
 
 /// Extensions that folders do not have, so `rm -r` on such a name deletes one file.
-pub const FILE_EXTENSIONS: &[&str] = &[
+pub static FILE_EXTENSIONS: List = List::new(&[
     "txt", "md", "rst", "json", "jsonl", "yaml", "yml", "toml", "xml", "csv", "html", "py", "rs", "ts", "tsx", "sh", "png",
-    "jpg", "pdf", "zip", "gz", "tgz", "tar", "whl", "out", "patch", "diff",
-];
+    "jpg", "pdf", "zip", "gz", "tgz", "tar", "whl", "out", "patch", "diff", "go", "cs", "c", "h", "cpp", "java", "rb", "jsx", "mjs",
+    "cjs", "css", "sql", "svg",
+]);

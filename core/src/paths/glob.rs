@@ -53,6 +53,10 @@ fn class_may_hold(class: &str, c: char) -> bool {
 
 /// Whether `name` could match the pattern for one component, in any letter case.
 pub fn matches_name(pattern: &str, name: &str) -> bool {
+    let differs = |a: Option<&u8>, b: Option<&u8>| a.zip(b).is_some_and(|(a, b)| a.is_ascii_alphanumeric() && !a.eq_ignore_ascii_case(b));
+    if differs(pattern.as_bytes().last(), name.as_bytes().last()) && pattern.len() < 256 {
+        return false;
+    }
     let hides_dot = Text::new(pattern).first_hole().is_some_and(|hole| matches!(hole, Hole::Star | Hole::Name));
     !(hides_dot && name.starts_with('.')) && matches(pattern, name, |a, b| a.eq_ignore_ascii_case(&b))
 }
@@ -62,6 +66,9 @@ pub fn matches(pattern: &str, text: &str, same: impl Fn(char, char) -> bool) -> 
     let (mut pattern, mut text) = (pattern.chars(), text.chars());
     let mut retry = None;
     loop {
+        if pattern.as_str() == Hole::AnyName.raw() || pattern.as_str() == Hole::Star.raw() {
+            return true;
+        }
         let matched = match pattern.next().map(|c| (c, Hole::of(c))) {
             None if text.as_str().is_empty() => return true,
             None => false,
@@ -98,22 +105,27 @@ pub fn tree(component: &str) -> Option<Hole> {
 /// Matches a path one name at a time. A state is the set of pattern components that the next name may match.
 pub struct Matcher<'a> {
     components: Vec<&'a str>,
+    /// A bit for each component that is a tree.
+    trees: u64,
 }
 
 impl<'a> Matcher<'a> {
     /// `None` if the pattern has too many components for a state to hold.
     pub fn new(pattern: &'a str) -> Option<Self> {
         let components: Vec<_> = components(pattern).take(64).collect();
-        (components.len() < 64).then_some(Self { components })
+        let trees = components.iter().rev().fold(0, |trees, component| trees << 1 | if tree(component).is_some() { 1 } else { 0 });
+        (components.len() < 64).then_some(Self { components, trees })
     }
 
     pub fn start(&self) -> u64 {
         self.skip_trees(1)
     }
 
-    fn skip_trees(&self, state: u64) -> u64 {
-        let trees = self.components.iter().enumerate().filter(|(_, component)| tree(component).is_some());
-        trees.fold(state, |state, (index, _)| state | (state & 1 << index) << 1)
+    fn skip_trees(&self, mut state: u64) -> u64 {
+        while (state & self.trees) << 1 & !state != 0 {
+            state |= (state & self.trees) << 1;
+        }
+        state
     }
 
     pub fn step(&self, state: u64, name: &str) -> u64 {

@@ -20,7 +20,7 @@ macro_rules! vocabulary {
 }
 
 vocabulary!(Role {
-    Text "text", Pattern "pattern", Argument "argument", List "list", Search "search",
+    Text "text", Pattern "pattern", Argument "argument", List "list", Search "search", Operand "operand",
     Read "read", Write "write", Edit "edit", Delete "delete",
     ReadTree "read-tree", WriteTree "write-tree", EditTree "edit-tree", DeleteTree "delete-tree",
     MakeFolder "make-folder", RemoveFolder "remove-folder", Attributes "attributes", Archive "archive",
@@ -52,6 +52,7 @@ vocabulary!(Modifier {
 vocabulary!(Prints {
     Text "text", Input "input", Lines "lines", Numbered "numbered", Number "number", Count "count", Name "name",
     Paths "paths", Entries "entries", Tracked "tracked", RepositoryRoot "repository-root", Nothing "nothing",
+    Toolchain "toolchain",
 });
 
 impl Role {

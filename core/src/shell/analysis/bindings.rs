@@ -156,6 +156,10 @@ impl<'a> Bindings<'a> {
         self.0.map(core::ptr::from_ref) == other.0.map(core::ptr::from_ref)
     }
 
+    pub fn exports_any(self) -> bool {
+        self.differences(Self::default()).any(|key| matches!(key, Key::Variable(name) if self.get(key).exported || ["GO", "NPM_", "npm_", "RUST"].iter().any(|start| name.starts_with(start))))
+    }
+
     /// Bindings that cover both.
     pub fn either(self, arena: &'a Bump, other: Self) -> Self {
         let mut merged = self;

@@ -92,13 +92,13 @@ impl<'a> Fields<'a> {
 /// Makes an unclosed `[` literal again, and `**/` a tree, as zsh and bash's globstar have it.
 fn settle_wildcards<'a>(arena: &'a bumpalo::Bump, raw: &'a str, matches_dots: bool) -> Text<'a> {
     let (star, class) = (Hole::Star.raw(), Hole::Class.raw());
-    let double = [star, star].concat();
-    if !matches_dots && !raw.contains(class) && !raw.contains(&double) {
+        let mut holes = Text::new(raw).holes();
+    if !matches_dots && holes.next() != Some(Hole::Class) && holes.next().is_none() {
         return Text::new(raw);
     }
     let mut settled = String::with_capacity_in(raw.len() + 8, arena);
     for component in raw.split_inclusive('/') {
-        if component.trim_end_matches('/') == double {
+        if component.trim_end_matches('/').strip_prefix(star) == Some(star) {
             let tree = if matches_dots { Hole::Tree } else { Hole::VisibleTree };
             settled.extend([tree.raw(), "/", if component.ends_with('/') { "" } else { star }]);
             continue;

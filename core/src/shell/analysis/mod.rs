@@ -71,6 +71,8 @@ pub struct Analysis<'a> {
     may_be_dash: bool,
     globs_match_dots: bool,
     wrote_dash_name: bool,
+    /// Until it has, nothing can be a download.
+    used_network: bool,
     /// The first fact by which the command takes something away, after which the file system view may be out of date.
     first_removal: Option<usize>,
 }
@@ -101,6 +103,7 @@ impl<'a> Analysis<'a> {
             may_be_dash: false,
             globs_match_dots: false,
             wrote_dash_name: false,
+            used_network: false,
             first_removal: None,
         }
     }
@@ -175,6 +178,7 @@ impl<'a> Analysis<'a> {
     }
 
     pub fn note(&mut self, kind: Kind<'a>, subject: Text<'a>, span: Span) {
+        self.used_network |= matches!(kind, Kind::Fetch | Kind::Send);
         if self.facts.len() < limits::EFFECTS {
             self.facts.push(Fact { kind, subject, span });
         } else {

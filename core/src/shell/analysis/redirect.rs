@@ -9,6 +9,7 @@ use super::{
 use crate::{
     Span,
     fact::{Access, Kind},
+    paths,
     shell::syntax::tree::{Command, Content, Descriptor, List, Operator, Redirect, Step},
     text::{Arg, Hole, Text},
 };
@@ -28,8 +29,8 @@ pub struct Descriptors<'a> {
 
 impl Descriptors<'_> {
     pub fn note_write(&mut self, path: &str) {
-        if path.contains("/dev/") {
-            match crate::paths::name(path) {
+        if path.starts_with("/dev/") || (paths::has_dot_or_gap(path) && path.contains("/dev/")) {
+            match paths::name(path) {
                 "null" | "tty" => {}
                 "stdout" | "stderr" | "1" | "2" => self.wrote_output = true,
                 name => self.wrote_other |= !name.contains(Hole::Fresh.raw()),

@@ -156,6 +156,7 @@ impl<'a> Analysis<'a> {
 
     fn apply_fixed(&mut self, role: Role, target: Arg<'a>, run: &mut Run<'_, 'a>) {
         match role {
+            Role::Operand => run.call.repeated_role().into_iter().for_each(|role| self.apply(role, target, run.base, run)),
             Role::Network => self.note(Kind::Fetch, target.text, target.span),
             Role::Send => self.note(Kind::Send, target.text, target.span),
             _ => self.apply(role, target, run.base, run),

@@ -72,6 +72,8 @@ impl<'a> Analysis<'a> {
             }
             (Prints::Number, Some(_)) => self.line(Hole::Number.text()),
             (Prints::Count, Some(_)) if run.inputs == 0 => self.line(Hole::Number.text()),
+            // Variables can point it anywhere.
+            (Prints::Toolchain, _) if !run.world.names.exports_any() => self.line(Text::new(paths::TOOLCHAIN)),
             (Prints::Name, _) => self.line(Hole::Name.text()),
             (Prints::Paths | Prints::Entries | Prints::Tracked, _) => self.listing(run),
             (Prints::RepositoryRoot, _) => {
