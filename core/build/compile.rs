@@ -194,6 +194,7 @@ impl Tables {
                 directives.push(Directive { role: Role::named(word).ok_or_else(unknown)?, fixed: self.intern(rest) });
             }
         }
+        behaviour.roles = directives.iter().fold(0, |roles, directive| roles | directive.role.bit());
         behaviour.directives = append(&mut self.directives, directives);
         let id = u16::try_from(self.behaviours.len()).map_err(|_| "too many distinct lists of directives")?;
         self.behaviours.push(behaviour);

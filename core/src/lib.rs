@@ -20,6 +20,7 @@ mod paths;
 mod policy;
 mod programs;
 mod rules;
+mod scan;
 mod scripts;
 mod shell;
 mod sql;

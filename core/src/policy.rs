@@ -9,6 +9,7 @@ use crate::{
     limits::{INPUT_BYTES, Limit},
     paths,
     rules::Rule,
+    scan,
     shell::analysis::Analysis,
     text::Text,
 };
@@ -73,16 +74,14 @@ impl Policy {
 
 /// Programs disagree on what a NUL ends, and the analysis reserves some noncharacters for itself.
 fn is_plain_text(text: &str) -> bool {
-    memchr::memchr2(0, 0xef, text.as_bytes()).is_none() || (!text.contains('\0') && Text::new(text).is_known())
+    let is_suspect = |_, byte| byte == 0 || byte == 0xef;
+    let suspect = scan::find(text.as_bytes(), 0, |block| block.equal(0) | block.equal(0xef), is_suspect);
+    suspect.is_none() || (!text.contains('\0') && Text::new(text).is_known())
 }
 
 fn normalised<'a>(arena: &'a Bump, context: &Context<'a>) -> Option<Context<'a>> {
-    let needs_a_look = |a: u8, b: u8| (b == 0) | (b >= 0x80) | ((a == b'/') & ((b == b'.') | (b == b'/')));
-    let absolute = |path: &'a str| match path.as_bytes() {
-        [b'/', .., last] if *last != b'/' && !paths::any_pair(path.as_bytes(), needs_a_look) => Some(path),
-        [b'/', ..] => is_plain_text(path).then(|| paths::normalise(arena, path)),
-        _ => None,
-    };
+    let absolute =
+        |path: &'a str| (path.starts_with('/') && is_plain_text(path)).then(|| paths::normalise(arena, path));
     context.cwd.is_none_or(is_plain_text).then_some(())?;
     let (workspace, home) = (absolute(context.workspace)?, absolute(context.home)?);
     // A TMPDIR that holds the home folder must not make all of it writable.

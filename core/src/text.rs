@@ -4,7 +4,7 @@ use alloc::string::String;
 
 use bumpalo::Bump;
 
-use crate::Span;
+use crate::{Span, scan};
 
 /// A part of a value that is not literal. It is stored as one of Unicode's noncharacters, which exist for such
 /// internal use, so joining and splitting values needs no special code. Input that holds one is never analysed.
@@ -121,25 +121,30 @@ impl<'a> Text<'a> {
         self.0
     }
 
+    /// The first hole from byte `start` on, and where it is.
+    pub fn find_hole(self, start: usize) -> Option<(usize, Hole)> {
+        let bytes = self.0.as_bytes();
+        let hole_at = |at: usize| match bytes.get(at..)? {
+            [0xef, 0xb7, last, ..] => Hole::ALL.get(usize::from(last.wrapping_sub(0x90))).copied(),
+            _ => None,
+        };
+        let at = scan::find(bytes, start, |block| block.equal(0xef), |at, byte| byte == 0xef && hole_at(at).is_some())?;
+        Some((at, hole_at(at)?))
+    }
+
     #[inline]
     pub fn holes(self) -> impl Iterator<Item = Hole> {
-        let mut rest = if self.0.is_ascii() { &[] } else { self.0.as_bytes() };
+        let mut start = if scan::is_ascii(self.0) { self.0.len() } else { 0 };
         core::iter::from_fn(move || {
-            while !rest.is_empty() {
-                let lead = if rest.len() < 32 { rest.iter().position(|byte| *byte == 0xef) } else { memchr::memchr(0xef, rest) };
-                rest = rest.get(lead? + 1..)?;
-                if let [0xb7, last @ 0x90..=0x9e, later @ ..] = rest {
-                    rest = later;
-                    return Hole::ALL.get(usize::from(last - 0x90)).copied();
-                }
-            }
-            None
+            let (at, hole) = (start < self.0.len()).then(|| self.find_hole(start))??;
+            start = at + hole.raw().len();
+            Some(hole)
         })
     }
 
     #[inline]
     pub fn is_known(self) -> bool {
-        self.holes().next().is_none()
+        scan::is_ascii(self.0) || self.find_hole(0).is_none()
     }
 
     pub fn known(self) -> Option<&'a str> {
@@ -202,16 +207,15 @@ impl<'a> Text<'a> {
 
     /// As a person would write it. For a glob, this is also what a program gets when nothing matches.
     pub fn spelled(self) -> String {
-        if self.is_known() {
+        if scan::is_ascii(self.0) {
             return self.0.into();
         }
-        let mut spelled = String::with_capacity(self.0.len());
-        for c in self.0.chars() {
-            match Hole::of(c) {
-                Some(hole) => spelled.push_str(hole.spelling()),
-                None => spelled.push(c),
-            }
+        let (mut spelled, mut start) = (String::with_capacity(self.0.len()), 0);
+        while let Some((at, hole)) = self.find_hole(start) {
+            spelled.extend([self.0.get(start..at).unwrap_or_default(), hole.spelling()]);
+            start = at + hole.raw().len();
         }
+        spelled.push_str(self.0.get(start..).unwrap_or_default());
         spelled
     }
 }

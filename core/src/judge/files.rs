@@ -10,6 +10,7 @@ use crate::{
     fact::{Access, Sweep},
     paths,
     rules::Rule,
+    scan,
     text::{Hole, Text},
 };
 
@@ -18,7 +19,7 @@ impl<'a> Judge<'_, 'a> {
         if access == Access::List && self.context.trust != Trust::Untrusted {
             return;
         }
-        if self.view.is_blank() && path.raw().is_ascii() {
+        if self.view.is_blank() && scan::is_ascii(path.raw()) {
             return self.reached(access, paths::normalise(self.arena, path.raw()), sweep);
         }
         let follows = !matches!(access, Access::Place | Access::MoveAway | Access::Delete | Access::RemoveFolder);
@@ -129,8 +130,9 @@ fn is_traceable(path: Text<'_>) -> bool {
         name.starts_with('.') && !name.contains(Hole::AnyName.raw()) && paths::glob::matches_name(name, "..")
     };
     !path.is_opaque()
-        && !paths::components(rest)
-            .rev()
+        && !rest
+            .trim_end_matches('/')
+            .rsplit('/')
             .enumerate()
             .any(|(index, name)| name == ".." || (index > 0 && may_climb(name)))
 }

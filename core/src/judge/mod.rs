@@ -21,6 +21,7 @@ use crate::{
     limits::{self, Limit},
     paths::View,
     rules::{Rule, Waiver},
+    scan,
     text::Text,
 };
 
@@ -164,7 +165,8 @@ fn finding(rule: Rule, subject: &str, span: Span) -> Finding {
     let quote = shortened(subject);
     let mut message = String::with_capacity(wording.before.len() + quote.len() + wording.after.len() + 4);
     message.push_str(wording.before);
-    if quote.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+    let is_unprintable = |_, byte| !matches!(byte, b' '..=b'~');
+    if scan::find(quote.as_bytes(), 0, |block| block.within(b' ', b'~') ^ 0xffff, is_unprintable).is_none() {
         message.push_str(quote);
     } else {
         // Control and bidirectional characters could make a prompt show something else.

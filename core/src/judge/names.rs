@@ -4,11 +4,12 @@ use alloc::{borrow::Cow, string::String};
 
 use super::{
     sensitive as tables,
-    table::{Table, first_component, is_named, starts_alike, strip_listed},
+    table::{Table, is_named, starts_alike, strip_listed},
 };
 use crate::{
-    paths::{self, glob},
+    paths::{self, glob, split_first},
     rules::Rule,
+    scan,
     text::{Hole, Text},
 };
 
@@ -17,8 +18,11 @@ fn tails(path: &str) -> impl Iterator<Item = (&str, &str)> {
     let mut rest = path.trim_start_matches('/');
     core::iter::from_fn(move || {
         while !rest.is_empty() {
-            let (first, after) = first_component(rest);
-            match tables::HOST_SCRATCH.strip(first, rest) {
+            let (first, after) = split_first(rest);
+            match Some(rest)
+                .filter(|rest| rest.starts_with('.'))
+                .and_then(|rest| tables::HOST_SCRATCH.strip(first, rest))
+            {
                 Some(after) => rest = after,
                 None => return Some((first, core::mem::replace(&mut rest, after))),
             }
@@ -30,8 +34,12 @@ fn tails(path: &str) -> impl Iterator<Item = (&str, &str)> {
 /// Spells a path as macOS compares it: `ſ` is `s` there, and HFS+ skips invisible characters.
 #[inline]
 fn folded(path: &str) -> Cow<'_, str> {
-    let is_invisible = |c: char| matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
-    if path.is_ascii() || path.chars().all(|c| c.is_ascii() || Hole::of(c).is_some()) {
+    let is_invisible =
+        |c: char| matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
+    // Holes need no folding, and each is three bytes that start with these two.
+    let bytes = path.as_bytes();
+    let is_foreign = |at: usize, byte: u8| byte >= 0xc0 && bytes.get(at..at + 2) != Some(&[0xef, 0xb7]);
+    if scan::find(bytes, 0, |block| block.within(0xc0, 0xff), is_foreign).is_none() {
         return Cow::Borrowed(path);
     }
     let visible = path.chars().filter(|c| !is_invisible(*c));
@@ -50,7 +58,7 @@ impl<'p> Named<'p> {
     }
 
     fn anchored(&self, in_home: &Table, on_system: &Table) -> Option<Rule> {
-        let rule = |table: &Table, path: &str| table.rule(first_component(path).0, path);
+        let rule = |table: &Table, path: &str| table.rule(split_first(path).0, path);
         let home = if matches!(self.path, Cow::Owned(_)) { folded(self.home) } else { Cow::Borrowed(self.home) };
         if let Some((start, rest)) = self.path.split_at_checked(home.len())
             && let Some(rest) = rest.strip_prefix('/')
@@ -59,7 +67,9 @@ impl<'p> Named<'p> {
             return rule(in_home, rest);
         }
         let aliases = ["system/volumes/data/", "proc/*/root/", "private/"];
-        let path = aliases.iter().fold(self.path.trim_start_matches('/'), |path, alias| strip_listed(alias, path).unwrap_or(path));
+        let path = aliases
+            .iter()
+            .fold(self.path.trim_start_matches('/'), |path, alias| strip_listed(alias, path).unwrap_or(path));
         match ["home/*/", "users/*/", "root/"].iter().find_map(|home| strip_listed(home, path)) {
             Some(rest) => rule(in_home, rest),
             None => rule(on_system, path),
@@ -68,18 +78,22 @@ impl<'p> Named<'p> {
 
     pub fn is_secret(&self) -> bool {
         let is_placeholder = |name: &str| {
-            is_named(".env.*", name) && name.split(['.', '-', '_']).skip(2).any(|part| tables::PLACEHOLDER_MARKS.holds(part))
+            is_named(".env.*", name)
+                && name.split(['.', '-', '_']).skip(2).any(|part| tables::PLACEHOLDER_MARKS.holds(part))
         };
-        let is_listed = |(first, tail): (&str, &str)| tables::SECRETS.rule(first, tail).is_some() && !is_placeholder(tail);
-        // With no hidden component, only the file's own name can be listed.
+        let is_listed =
+            |(first, tail): (&str, &str)| tables::SECRETS.rule(first, tail).is_some() && !is_placeholder(tail);
+        // What is listed is hidden, or else is the file's own name.
         let name = paths::name(&self.path);
-        let anywhere = if paths::has_dot_or_gap(&self.path) { tails(&self.path).any(is_listed) } else { is_listed((name, name)) };
+        let anywhere = paths::from_first_dot(&self.path)
+            .map_or_else(|| is_listed((name, name)), |rest| tails(rest).any(is_listed));
         anywhere || self.anchored(&tables::SECRETS_IN_HOME, &tables::SECRETS_ON_SYSTEM).is_some()
     }
 
     pub fn protection(&self) -> Option<Rule> {
         let installed = |first, tail| tables::INSTALLED.strip(first, tail).map(|_| Rule::ProtectedLoadwall);
-        let anywhere = tails(&self.path).find_map(|(first, tail)| tables::PROTECTED.rule(first, tail).or_else(|| installed(first, tail)));
+        let anywhere = tails(&self.path)
+            .find_map(|(first, tail)| tables::PROTECTED.rule(first, tail).or_else(|| installed(first, tail)));
         anywhere.or_else(|| self.anchored(&tables::PROTECTED_IN_HOME, &tables::PROTECTED_ON_SYSTEM))
     }
 }
@@ -105,11 +119,12 @@ fn points_at(listed: &str, mut pattern: &str) -> bool {
     let mut wanted = listed;
     while !wanted.is_empty() {
         let (want, have);
-        (want, wanted) = first_component(wanted);
-        (have, pattern) = first_component(pattern);
+        (want, wanted) = split_first(wanted);
+        (have, pattern) = split_first(pattern);
         if glob::tree(have).is_some() {
-            let last = first_component(pattern).0;
-            return pointed && (listed.ends_with('/') || last.is_empty() || glob::matches_name(last, paths::name(listed)));
+            let last = split_first(pattern).0;
+            return pointed
+                && (listed.ends_with('/') || last.is_empty() || glob::matches_name(last, paths::name(listed)));
         } else if is_named(want, have) && !have.is_empty() {
             pointed = true;
         } else if Text::new(have).is_pattern() && could_name(have, want) {
@@ -141,13 +156,18 @@ pub fn pointed_at(table: &Table, pattern: &str) -> Option<(Rule, &'static str)> 
         if glob::tree(first).is_some() || !paths::components(tail).take(2).any(is_pointed) {
             return None;
         }
-        let last_letter = first.bytes().last().filter(u8::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase());
+        let last_letter =
+            first.bytes().last().filter(u8::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase());
         table.find(|listed| {
             let ends_alike = || {
-                let (want, rest) = first_component(listed);
-                (!rest.is_empty() || is_pointed(first)) && (want.ends_with('*') || last_letter.is_none_or(|letter| want.as_bytes().last() == Some(&letter)))
+                let (want, rest) = split_first(listed);
+                (!rest.is_empty() || is_pointed(first))
+                    && (want.ends_with('*') || last_letter.is_none_or(|letter| want.as_bytes().last() == Some(&letter)))
             };
-            let start_alike = literal_start.bytes().next().is_none_or(|byte| listed.starts_with(['*', char::from(byte.to_ascii_lowercase())]));
+            let start_alike = literal_start
+                .bytes()
+                .next()
+                .is_none_or(|byte| listed.starts_with(['*', char::from(byte.to_ascii_lowercase())]));
             start_alike && ends_alike() && points_at(listed, tail)
         })
     })

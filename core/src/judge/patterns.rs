@@ -21,7 +21,6 @@ use crate::{
     text::{Hole, Text},
 };
 
-
 /// A set of paths: a root, and a pattern below it.
 struct Reach<'a> {
     access: Access,
@@ -77,7 +76,8 @@ impl<'a> Judge<'_, 'a> {
             let tree = if sweep.only.is_empty() || tree == Hole::VisibleTree { tree } else { Hole::Tree };
             let pattern = Text::concat(self.arena, &[path.trim_end_matches('/'), "/", tree.raw(), "/", name.raw()]);
             let names_secret = !sweep.only.is_empty() && self.view.files.is_none() && name.is_known();
-            if names_secret && let Some(rule) = self.guard_of(access, pattern.raw(), place(pattern.raw(), self.context)) {
+            if names_secret && let Some(rule) = self.guard_of(access, pattern.raw(), place(pattern.raw(), self.context))
+            {
                 self.object(if access.changes() { rule } else { Rule::SecretSweep }, name.raw());
             }
             self.reach(access, pattern.raw(), sweep, None);
@@ -229,9 +229,11 @@ impl<'a> Judge<'_, 'a> {
             return;
         }
         // A look leaves out what it may not list, so the system's secrets are suspected even after one.
-        let in_home = [tables::USUAL_IN_HOME].into_iter().chain(tables::SECRETS_IN_HOME.groups.iter().map(|(_, names)| *names));
+        let in_home =
+            [tables::USUAL_IN_HOME].into_iter().chain(tables::SECRETS_IN_HOME.groups.iter().map(|(_, names)| *names));
         let on_system = tables::SECRETS_ON_SYSTEM.groups.iter().map(|(_, names)| ("", *names));
-        for (anchor, names) in in_home.filter(|_| !seen_whole).map(|names| (self.context.home, names)).chain(on_system) {
+        for (anchor, names) in in_home.filter(|_| !seen_whole).map(|names| (self.context.home, names)).chain(on_system)
+        {
             if self.suspect_below(reach, anchor, names) {
                 return;
             }
@@ -248,14 +250,19 @@ impl<'a> Judge<'_, 'a> {
         let is_reached = |name: &&&str| {
             let process = inside.strip_prefix("proc/").unwrap_or("1");
             let name = if name.contains('*') { Cow::Owned(name.replace('*', process)) } else { Cow::Borrowed(**name) };
-            let rest = name.split_at_checked(inside.len()).filter(|(start, rest)| start.eq_ignore_ascii_case(inside) && (inside.is_empty() || rest.starts_with('/')));
+            let rest = name.split_at_checked(inside.len()).filter(|(start, rest)| {
+                start.eq_ignore_ascii_case(inside) && (inside.is_empty() || rest.starts_with('/'))
+            });
             rest.is_some_and(|(_, rest)| {
                 let state = reach.matcher.after(start, rest);
                 let is_inside = name.ends_with('/') && reach.matcher.accepts(reach.matcher.step(state, "key"));
                 (is_inside || reach.matcher.accepts(state)) && !paths::components(rest).any(|name| reach.skips(name))
             })
         };
-        let found = names.iter().filter(|name| start != 0 && (inside.is_empty() || starts_alike(name, inside) || name.starts_with(inside))).find(is_reached);
+        let found = names
+            .iter()
+            .filter(|name| start != 0 && (inside.is_empty() || starts_alike(name, inside) || name.starts_with(inside)))
+            .find(is_reached);
         found.inspect(|name| self.object(reach.suspicion(), &[anchor, "/", name].concat())).is_some()
     }
 }

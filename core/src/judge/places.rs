@@ -44,7 +44,8 @@ const SYSTEM: &[&str] = &[
     "/home/linuxbrew/.linuxbrew",
     "/go/pkg/mod",
     "/var/lib/dpkg",
-    "/var/cache/apt", paths::TOOLCHAIN,
+    "/var/cache/apt",
+    paths::TOOLCHAIN,
 ];
 
 const TOOLCHAINS_IN_HOME: &[&str] = &[

@@ -1,46 +1,61 @@
 //! Lists of path names, with a filter built at compile time that turns most paths away at a glance.
 
-use crate::rules::Rule;
+use crate::{paths::split_first, rules::Rule};
 
-/// How the first component of some listed name starts or, if it starts with a wildcard, ends.
-struct Filter {
-    starts: [bool; 1024],
-    ends: [bool; 256],
+/// A set of sketches of the listed names' first components: a few letters, and the length if it is fixed.
+struct Filter([u64; 128]);
+
+const fn sketch(letters: [u8; 4], length: usize) -> usize {
+    let mixed =
+        (u32::from_le_bytes(letters) | 0x2020_2020).wrapping_add((length as u32) << 3).wrapping_mul(0x9e37_79b1);
+    (mixed >> 19) as usize
 }
 
-const fn start_key(name: &[u8]) -> usize {
-    match name {
-        [a, b, c, ..] => ((*a as usize | 32) * 961 + (*b as usize | 32) * 31 + (*c as usize | 32)) % 1024,
-        _ => 0,
+/// Sketches of the whole name, its start, its end and its last letter.
+const fn sketches(name: &[u8]) -> [usize; 4] {
+    match (name, name) {
+        ([a, b, c, ..], [.., x, y, z]) => [
+            sketch([*a, *b, *c, *z], name.len()),
+            sketch([*a, *b, *c, 0], 0),
+            sketch([0, *x, *y, *z], 0),
+            sketch([0, 0, 0, *z], 0),
+        ],
+        (_, [.., z]) => [sketch([0, 0, 0, *z], name.len()), 0, 0, sketch([0, 0, 0, *z], 0)],
+        _ => [0; 4],
     }
 }
 
-#[expect(clippy::indexing_slicing, reason = "it runs at compile time, where a bad index stops the build")]
 impl Filter {
-    const EMPTY: Self = Self { starts: [false; 1024], ends: [false; 256] };
+    const EMPTY: Self = Self([0; 128]);
 
+    #[expect(clippy::indexing_slicing, reason = "it runs at compile time, where a bad index stops the build")]
     const fn with(mut self, mut names: &[&str]) -> Self {
         while let [name, rest @ ..] = names {
             let name = name.as_bytes();
-            let mut length = 0;
+            let (mut length, mut star) = (0, None);
             while length < name.len() && name[length] != b'/' {
+                if name[length] == b'*' {
+                    star = Some(length);
+                }
                 length += 1;
             }
-            match name.split_at(length).0 {
-                [b'*', .., last] | [_, b'*', .., last] | [_, _, b'*', .., last] => self.ends[*last as usize] = true,
-                first => self.starts[start_key(first)] = true,
-            }
+            let [whole, start, end, last] = sketches(name.split_at(length).0);
+            let bit = match star {
+                None => whole,
+                Some(3..) => start,
+                Some(at) if length - at > 3 => end,
+                Some(_) => last,
+            };
+            self.0[bit / 64] |= 1 << (bit % 64);
             names = rest;
         }
         self
     }
-}
 
-impl Filter {
     #[inline]
     fn admits(&self, component: &str) -> bool {
-        let last = component.bytes().last().unwrap_or(0).to_ascii_lowercase();
-        self.starts.get(start_key(component.as_bytes())) == Some(&true) || self.ends.get(usize::from(last)) == Some(&true)
+        let bit = |bit: usize| self.0.get(bit / 64).unwrap_or(&0) >> (bit % 64);
+        sketches(component.as_bytes()).into_iter().fold(0, |found, sketch| found | bit(sketch)) & 1 != 0
     }
 }
 
@@ -51,19 +66,14 @@ pub fn is_named(listed: &str, name: &str) -> bool {
     if listed.first() != Some(&b'*') && listed.first().copied() != name.first().map(u8::to_ascii_lowercase) {
         return false;
     }
-    let Some((head, [_, tail @ ..])) = listed.iter().position(|byte| *byte == b'*').map(|at| listed.split_at(at)) else {
+    let Some((head, [_, tail @ ..])) = listed.iter().position(|byte| *byte == b'*').map(|at| listed.split_at(at))
+    else {
         return listed.eq_ignore_ascii_case(name);
     };
     name.split_at_checked(head.len()).is_some_and(|(start, rest)| {
         let end = rest.get(rest.len().wrapping_sub(tail.len())..);
         start.eq_ignore_ascii_case(head) && end.is_some_and(|end| end.eq_ignore_ascii_case(tail))
     })
-}
-
-#[inline]
-pub fn first_component(path: &str) -> (&str, &str) {
-    let slash = path.bytes().position(|byte| byte == b'/');
-    slash.and_then(|at| Some((path.get(..at)?, path.get(at + 1..)?))).unwrap_or((path, ""))
 }
 
 /// Whether the first letters leave a match possible.
@@ -86,8 +96,8 @@ fn strip_components<'p>(mut listed: &str, mut path: &'p str) -> Option<&'p str> 
     let covers_below = listed.ends_with('/');
     while !listed.is_empty() {
         let (want, have);
-        (want, listed) = first_component(listed);
-        (have, path) = first_component(path);
+        (want, listed) = split_first(listed);
+        (have, path) = split_first(path);
         if have.is_empty() || !is_named(want, have) {
             return None;
         }
@@ -140,7 +150,11 @@ impl Table {
     /// The rule for the listed name that the relative `path`, whose first component is `first`, starts with.
     #[inline]
     pub fn rule(&self, first: &str, path: &str) -> Option<Rule> {
-        if self.admits(first) { self.find(|listed| strip_listed(listed, path).is_some()).map(|(rule, _)| rule) } else { None }
+        if self.admits(first) {
+            self.find(|listed| strip_listed(listed, path).is_some()).map(|(rule, _)| rule)
+        } else {
+            None
+        }
     }
 
     pub fn find(&self, mut is_wanted: impl FnMut(&'static str) -> bool) -> Option<(Rule, &'static str)> {

@@ -53,7 +53,9 @@ fn class_may_hold(class: &str, c: char) -> bool {
 
 /// Whether `name` could match the pattern for one component, in any letter case.
 pub fn matches_name(pattern: &str, name: &str) -> bool {
-    let differs = |a: Option<&u8>, b: Option<&u8>| a.zip(b).is_some_and(|(a, b)| a.is_ascii_alphanumeric() && !a.eq_ignore_ascii_case(b));
+    let differs = |a: Option<&u8>, b: Option<&u8>| {
+        a.zip(b).is_some_and(|(a, b)| a.is_ascii_alphanumeric() && !a.eq_ignore_ascii_case(b))
+    };
     if differs(pattern.as_bytes().last(), name.as_bytes().last()) && pattern.len() < 256 {
         return false;
     }
@@ -113,7 +115,10 @@ impl<'a> Matcher<'a> {
     /// `None` if the pattern has too many components for a state to hold.
     pub fn new(pattern: &'a str) -> Option<Self> {
         let components: Vec<_> = components(pattern).take(64).collect();
-        let trees = components.iter().rev().fold(0, |trees, component| trees << 1 | if tree(component).is_some() { 1 } else { 0 });
+        let trees = components
+            .iter()
+            .rev()
+            .fold(0, |trees, component| trees << 1 | if tree(component).is_some() { 1 } else { 0 });
         (components.len() < 64).then_some(Self { components, trees })
     }
 

@@ -5,7 +5,10 @@ mod view;
 
 use bumpalo::{Bump, collections::String};
 
-use crate::text::{Hole, Text};
+use crate::{
+    scan,
+    text::{Hole, Text},
+};
 pub use view::{View, Visit};
 
 /// No system opens a longer path, though it may be reached step by step.
@@ -21,45 +24,45 @@ pub fn join<'a>(arena: &'a Bump, folder: Text<'a>, path: Text<'a>) -> Text<'a> {
     } else if path.raw() == "." {
         folder
     } else {
-        Text::concat(arena, &[folder.raw(), if folder.raw().ends_with('/') { "" } else { "/" }, path.raw()])
+        let path = path.raw().strip_prefix("./").unwrap_or(path.raw());
+        Text::concat(arena, &[folder.raw(), if folder.raw().ends_with('/') { "" } else { "/" }, path])
     }
 }
 
-/// Whether a slash comes before a dot or another slash. Most paths have neither, and need no closer look.
+/// The first slash that is followed by a dot or a slash, and by text that passes `test`.
 #[inline]
-pub fn has_dot_or_gap(path: &str) -> bool {
-    any_pair(path.as_bytes(), |a, b| (a == b'/') & ((b == b'.') | (b == b'/')))
+fn find_dot_or_gap(path: &str, test: impl Fn(&[u8]) -> bool) -> Option<usize> {
+    let bytes = path.as_bytes();
+    // The byte after a block's last is not in the block, so that slash is always looked at.
+    let select = |block: scan::Block| block.equal(b'/') & (block.within(b'.', b'/') >> 1 | 1 << 15);
+    let confirm =
+        |at, _| matches!(bytes.get(at..), Some([b'/', rest @ ..]) if matches!(rest, [b'.' | b'/', ..]) && test(rest));
+    scan::find(bytes, 0, select, confirm)
 }
 
-/// Tests each byte with the one after it. The blocks overlap and have no branches, so this compiles to vector code.
-#[inline]
-pub fn any_pair(bytes: &[u8], test: impl Fn(u8, u8) -> bool) -> bool {
-    let in_block = |block: &[u8; 17]| block.iter().zip(&block[1..]).fold(false, |found, (a, b)| found | test(*a, *b));
-    let Some(last) = bytes.last_chunk() else {
-        return bytes.iter().zip(bytes.iter().skip(1)).any(|(a, b)| test(*a, *b));
-    };
-    let mut rest = bytes;
-    while let Some((block, later)) = rest.first_chunk().zip(rest.get(16..)) {
-        if in_block(block) {
-            return true;
-        }
-        rest = later;
-    }
-    in_block(last)
+/// The path from its first hidden, empty, `.` or `..` component on. Most paths have none.
+pub fn from_first_dot(path: &str) -> Option<&str> {
+    path.get(find_dot_or_gap(path, |_| true)?..)
 }
 
 /// Whether it has no empty, `.` or `..` component.
-#[inline]
 pub fn is_normal(path: &str) -> bool {
-    let is_odd = |rest: &[u8]| matches!(rest, [b'/', b'/', ..] | [b'/', b'.'] | [b'/', b'.', b'/', ..] | [b'/', b'.', b'.'] | [b'/', b'.', b'.', b'/', ..]);
-    let has_odd = || (0..path.len()).any(|at| path.as_bytes().get(at..).is_some_and(is_odd));
-    (!path.ends_with('/') || path == "/") && !(has_dot_or_gap(path) && has_odd())
+    let is_odd = |rest: &[u8]| matches!(rest, [b'/', ..] | b"." | b".." | [b'.', b'/', ..] | [b'.', b'.', b'/', ..]);
+    (!path.ends_with('/') || path == "/") && find_dot_or_gap(path, is_odd).is_none()
+}
+
+/// The first component of a relative path, and what follows its slash.
+#[inline]
+pub fn split_first(path: &str) -> (&str, &str) {
+    let slash = scan::find_byte(path.as_bytes(), 0, b'/');
+    slash.and_then(|at| Some((path.get(..at)?, path.get(at + 1..)?))).unwrap_or((path, ""))
 }
 
 /// Removes empty, `.` and `..` components, with no regard to links.
 pub fn normalise<'a>(arena: &'a Bump, path: &'a str) -> &'a str {
-    if is_normal(path) {
-        return path;
+    let trimmed = path.strip_suffix('/').filter(|trimmed| !trimmed.is_empty()).unwrap_or(path);
+    if is_normal(trimmed) {
+        return trimmed;
     }
     let mut normal = String::with_capacity_in(path.len() + 1, arena);
     for name in components(path) {
@@ -73,22 +76,25 @@ pub fn normalise<'a>(arena: &'a Bump, path: &'a str) -> &'a str {
     if normal.is_empty() { "/" } else { normal.into_bump_str() }
 }
 
-pub fn components(path: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
-    // On short names a predicate beats the searcher that a plain `'/'` sets up.
-    #[expect(clippy::manual_pattern_char_comparison, reason = "see above")]
-    path.split(|c| c == '/').filter(|name| !matches!(*name, "" | "."))
+pub fn components(mut path: &str) -> impl Iterator<Item = &str> + Clone {
+    let names = core::iter::from_fn(move || {
+        let (name, rest) = split_first(Some(path).filter(|path| !path.is_empty())?);
+        path = rest;
+        Some(name)
+    });
+    names.filter(|name| !matches!(*name, "" | "."))
 }
 
 /// The last component, as `basename` gives it.
 #[inline]
 pub fn name(path: &str) -> &str {
     let path = if path.ends_with('/') { path.trim_end_matches('/') } else { path };
-    path.bytes().rposition(|byte| byte == b'/').and_then(|at| path.get(at + 1..)).unwrap_or(path)
+    scan::find_last_byte(path.as_bytes(), b'/').and_then(|at| path.get(at + 1..)).unwrap_or(path)
 }
 
 /// The folder of a normal path.
 pub fn parent(path: &str) -> &str {
-    path.bytes().rposition(|byte| byte == b'/').filter(|at| *at > 0).and_then(|at| path.get(..at)).unwrap_or("/")
+    scan::find_last_byte(path.as_bytes(), b'/').filter(|at| *at > 0).and_then(|at| path.get(..at)).unwrap_or("/")
 }
 
 /// The rest of `path` if it is `folder` (then empty) or lies below it (then starting with a slash).
@@ -100,13 +106,15 @@ pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
 
 /// Splits an absolute pattern into the folder that all its matches lie in, and the rest.
 pub fn split_root(pattern: &str) -> (&str, &str) {
-    if pattern.is_ascii() {
-        return (pattern, "");
-    }
-    let Some(hole) = pattern.find(|c| Hole::of(c).is_some_and(|hole| hole != Hole::Fresh)) else {
-        return (pattern, "");
+    let mut start = 0;
+    let wildcard = loop {
+        match Text::new(pattern).find_hole(start) {
+            None => return (pattern, ""),
+            Some((at, Hole::Fresh)) => start = at + 1,
+            Some((at, _)) => break at,
+        }
     };
-    let slash = pattern.get(..hole).and_then(|literal| literal.rfind('/')).unwrap_or(0);
+    let slash = pattern.as_bytes().get(..wildcard).and_then(|literal| scan::find_last_byte(literal, b'/')).unwrap_or(0);
     let (root, rest) = pattern.split_at_checked(slash).unwrap_or(("", pattern));
     (if root.is_empty() { "/" } else { root }, rest)
 }

@@ -4,7 +4,7 @@ use bumpalo::{Bump, collections::Vec};
 
 use super::{Arity, Behaviour, Modifier, Modifiers, Operands, Prints, Program, ROLES, Role};
 use crate::{
-    Span,
+    Span, scan,
     text::{Arg, Hole, Text},
 };
 
@@ -90,7 +90,7 @@ impl<'a> Call<'a> {
     }
 
     pub fn mentions(&self, role: Role) -> bool {
-        self.roles_mentioned & 1 << role as u8 != 0
+        self.roles_mentioned & role.bit() != 0
     }
 
     /// The role of the operands that there may be any number of.
@@ -134,15 +134,14 @@ impl<'a> Call<'a> {
         }
     }
 
+    #[inline]
     fn add(&mut self, flag: Flag<'a>) {
         // bsdtar takes a flag that follows an operand for a file, so it cannot call off what tar does.
         let is_late = flag.position > 0 && self.has(Modifier::Bundled);
         self.modifiers.0 |= flag.behaviour.modifiers.0 & !if is_late { 1 << Modifier::Instead as u32 } else { 0 };
         self.replaced = flag.behaviour.operands.or(self.replaced);
-        for directive in flag.behaviour.each_directive() {
-            self.program_given |= directive.role.is_program();
-            self.roles_mentioned |= 1 << directive.role as u8;
-        }
+        self.roles_mentioned |= flag.behaviour.roles;
+        self.program_given = self.roles_mentioned & Role::PROGRAMS != 0;
         self.flags.push(flag);
     }
 
@@ -194,8 +193,9 @@ impl<'a> Call<'a> {
         matches!(role, Role::Command | Role::Tool | Role::Script | Role::Shell | Role::Xargs | Role::Env)
     }
 
+    #[inline]
     fn doubt_hidden_flags(&mut self, word: Arg<'a>, is_operand: bool) {
-        if word.text.is_known() || !self.program.has_potent_flags {
+        if !self.program.has_potent_flags || (!word.many && word.text.first_hole().is_none()) {
             return;
         }
         let first = word.text.first_hole();
@@ -236,7 +236,8 @@ impl<'a> Call<'a> {
         self.doubt_hidden_flags(word, false);
         let is_long = raw.starts_with("--");
         if is_long || self.program.has_single_dash_words {
-            let (name, attached) = raw.split_once('=').map_or((raw, None), |(name, value)| (name, Some(value)));
+            let equals = scan::find_byte(raw.as_bytes(), 0, b'=');
+            let (name, attached) = equals.map_or((raw, None), |at| (raw.get(..at).unwrap_or(raw), raw.get(at + 1..)));
             match self.program.flag(name.as_bytes()) {
                 // `--dry-run=false` must not pass for `--dry-run`.
                 Some((Arity::None, behaviour, _)) if attached.is_some() && *behaviour != Behaviour::default() => {
@@ -249,8 +250,8 @@ impl<'a> Call<'a> {
         }
         for (at, letter) in raw.bytes().enumerate().skip(1) {
             let rest = raw.get(at + 1..).filter(|rest| !rest.is_empty());
-            let is_number = letter.is_ascii_digit() || raw.get(at..) == Some(Hole::Number.text().raw());
-            match self.program.flag(&[b'-', letter]).or_else(|| self.program.flag(b"-NUM").filter(|_| is_number)) {
+            let is_number = || letter.is_ascii_digit() || raw.get(at..) == Some(Hole::Number.raw());
+            match self.program.flag(&[b'-', letter]).or_else(|| self.program.flag(b"-NUM").filter(|_| is_number())) {
                 Some(found @ (Arity::None, ..)) if letter.is_ascii() => {
                     self.take_value(arena, found, word, None, words)
                 }
@@ -258,7 +259,9 @@ impl<'a> Call<'a> {
                     // getopt keeps the `=` of `-o=FILE` in the value, and most other parsers drop it.
                     let stripped = rest.and_then(|rest| rest.strip_prefix('=')).filter(|rest| !rest.is_empty());
                     self.take_value(arena, found, word, rest, words);
-                    return stripped.into_iter().for_each(|rest| self.take_value(arena, found, word, Some(rest), words));
+                    return stripped
+                        .into_iter()
+                        .for_each(|rest| self.take_value(arena, found, word, Some(rest), words));
                 }
                 None => return self.doubts.push((Doubt::Flag, word)),
             }
@@ -288,11 +291,10 @@ impl<'a> Call<'a> {
             }
             value = Some(*next);
         }
-        let nests =
-            behaviour.each_directive().iter().find(|directive| matches!(directive.role, Role::Command | Role::Tool));
-        if let (Some(directive), Some(first)) = (nests, value) {
+        let nests = [Role::Command, Role::Tool].into_iter().find(|role| behaviour.has_role(*role));
+        if let (Some(role), Some(first)) = (nests, value) {
             let command = Vec::from_iter_in([first].into_iter().chain(words.copied()), arena);
-            self.nested = Some((directive.role, command.into_bump_slice()));
+            self.nested = Some((role, command.into_bump_slice()));
         }
         self.add(Flag { name, behaviour, value, span: word.span, position: self.operands.len() as u32 });
     }

@@ -25,12 +25,12 @@ impl Directive {
 impl Behaviour {
     fn numbered(id: u16) -> &'static Self {
         const NOTHING: &Behaviour =
-            &Behaviour { modifiers: Modifiers(0), prints: None, directives: Run(0, 0), operands: None };
+            &Behaviour { modifiers: Modifiers(0), prints: None, directives: Run(0, 0), roles: 0, operands: None };
         BEHAVIOURS.get(usize::from(id)).unwrap_or(NOTHING)
     }
 
     pub fn has_role(&self, role: Role) -> bool {
-        self.each_directive().iter().any(|directive| directive.role == role)
+        self.roles & role.bit() != 0
     }
 
     pub fn each_directive(&self) -> &'static [Directive] {
@@ -38,12 +38,18 @@ impl Behaviour {
     }
 }
 
+#[inline]
 fn find(owner: u16, name: &[u8], is_flag: bool) -> Option<&'static Slot> {
     let mut at = hash(owner, name);
     loop {
         let number = *BUCKETS.get(at & (BUCKETS.len() - 1))?;
         let slot = SLOTS.get((number as usize).checked_sub(1)?)?;
-        if slot.owner == owner && slot.arity.is_some() == is_flag && slot.name.of(TEXT.as_bytes()) == name {
+        // Names are short, so comparing them in line beats a call to memcmp.
+        if slot.owner == owner
+            && slot.arity.is_some() == is_flag
+            && slot.name.1 as usize == name.len()
+            && slot.name.of(TEXT.as_bytes()).iter().zip(name).all(|(a, b)| a == b)
+        {
             return Some(slot);
         }
         at += 1;
@@ -69,6 +75,7 @@ impl Program {
         Self::under(*self.flag_owners.of(&OWNERS).first()?, name)
     }
 
+    #[inline]
     fn flag(&self, name: &[u8]) -> Option<(Arity, &'static Behaviour, &'static str)> {
         let slot = self.flag_owners.of(&OWNERS).iter().find_map(|owner| find(*owner, name, true))?;
         let Run(start, len) = slot.name;

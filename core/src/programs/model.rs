@@ -58,7 +58,19 @@ vocabulary!(Prints {
 impl Role {
     /// Whether a flag with this role stands in for the operand that would hold the pattern or program.
     pub fn is_program(self) -> bool {
-        matches!(self, Self::Pattern | Self::Code | Self::Script | Self::Sed | Self::Awk | Self::Jq | Self::Perl)
+        Self::PROGRAMS & self.bit() != 0
+    }
+
+    pub const PROGRAMS: u128 = Self::Pattern.bit()
+        | Self::Code.bit()
+        | Self::Script.bit()
+        | Self::Sed.bit()
+        | Self::Awk.bit()
+        | Self::Jq.bit()
+        | Self::Perl.bit();
+
+    pub const fn bit(self) -> u128 {
+        1 << self as u8
     }
 }
 
@@ -95,6 +107,8 @@ pub struct Behaviour {
     pub modifiers: Modifiers,
     pub prints: Option<Prints>,
     pub directives: Run,
+    /// A bit for each role among the directives.
+    pub roles: u128,
     pub operands: Option<Operands>,
 }
 

@@ -148,7 +148,7 @@ impl<'a> Analysis<'a> {
     pub(super) fn run_external(&mut self, args: &[Arg<'a>], world: &mut World<'a>) {
         let Some((&first, rest)) = args.split_first() else { return };
         let mut name = first.text.raw();
-        if first.many || !first.text.is_known() || name.bytes().any(|byte| byte == b'/') {
+        if first.many || name.bytes().any(|byte| byte == b'/' || byte == 0xef) {
             let Some(plain) = self.run_by_path(first, rest, world) else { return };
             name = plain;
         }
@@ -203,7 +203,9 @@ impl<'a> Analysis<'a> {
     ) {
         match self.recall(path) {
             Some(text) if text.has(Hole::Download) => self.mark(Kind::RunDownload, script.span),
-            Some(text) if is_shell && text.is_known() => self.run_in_shell("bash", Arg { text, ..script }, args, &mut { *world }),
+            Some(text) if is_shell && text.is_known() => {
+                self.run_in_shell("bash", Arg { text, ..script }, args, &mut { *world })
+            }
             _ => {}
         }
     }

@@ -1,7 +1,5 @@
 //! Word expansion: tildes, substitutions, splitting and globs.
 
-
-
 use bumpalo::collections::{String, Vec};
 
 use super::{
@@ -92,7 +90,7 @@ impl<'a> Fields<'a> {
 /// Makes an unclosed `[` literal again, and `**/` a tree, as zsh and bash's globstar have it.
 fn settle_wildcards<'a>(arena: &'a bumpalo::Bump, raw: &'a str, matches_dots: bool) -> Text<'a> {
     let (star, class) = (Hole::Star.raw(), Hole::Class.raw());
-        let mut holes = Text::new(raw).holes();
+    let mut holes = Text::new(raw).holes();
     if !matches_dots && holes.next() != Some(Hole::Class) && holes.next().is_none() {
         return Text::new(raw);
     }

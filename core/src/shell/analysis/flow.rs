@@ -140,7 +140,8 @@ impl<'a> Analysis<'a> {
     /// Runs the compound commands that leave one world.
     #[inline(never)]
     fn run_in_place(&mut self, step: &'a Step<'a>, world: &mut World<'a>) {
-        let is_operator = |word: &Word<'a>| matches!(word.content, Content::Literal("<" | ">" | "||" | "&&" | "(" | "=~"));
+        let is_operator =
+            |word: &Word<'a>| matches!(word.content, Content::Literal("<" | ">" | "||" | "&&" | "(" | "=~"));
         let splits_in_dash = matches!(step.command, Command::Test(words) if words.iter().any(is_operator));
         if self.may_be_dash && (splits_in_dash || matches!(step.command, Command::Arithmetic(_))) {
             self.unreadable("syntax that sh may read differently from bash", step.span);

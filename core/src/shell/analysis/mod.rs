@@ -310,6 +310,9 @@ impl<'a> Analysis<'a> {
 
     /// The text of a program that `runner` is given, if we can read it.
     fn code(&mut self, program: Text<'a>, runner: Span) -> Option<&'a str> {
+        if program.is_known() {
+            return Some(program.raw());
+        }
         let code = program.as_code(self.arena);
         if program.has(Hole::Download) {
             self.mark(Kind::RunDownload, runner);

@@ -29,7 +29,7 @@ pub struct Descriptors<'a> {
 
 impl Descriptors<'_> {
     pub fn note_write(&mut self, path: &str) {
-        if path.starts_with("/dev/") || (paths::has_dot_or_gap(path) && path.contains("/dev/")) {
+        if path.starts_with("/dev/") || (!paths::is_normal(path) && path.contains("/dev/")) {
             match paths::name(path) {
                 "null" | "tty" => {}
                 "stdout" | "stderr" | "1" | "2" => self.wrote_output = true,
@@ -200,7 +200,13 @@ impl<'a> Analysis<'a> {
     }
 
     /// Runs `<(...)` or `>(...)`, and returns the name that stands for it.
-    pub(super) fn substitute_process(&mut self, body: List<'a>, writes: bool, span: Span, world: &World<'a>) -> Text<'a> {
+    pub(super) fn substitute_process(
+        &mut self,
+        body: List<'a>,
+        writes: bool,
+        span: Span,
+        world: &World<'a>,
+    ) -> Text<'a> {
         self.descriptors.pipes += 1;
         let path = self.concat(&["/dev/fd/", Hole::Fresh.raw(), &self.descriptors.pipes.to_string()]);
         let stdin = self.stdin;

@@ -1,5 +1,7 @@
 //! Classes of bytes, as bit masks over one table.
 
+use crate::scan::Block;
+
 /// What the cursor reads past the end of the text.
 pub const END: u8 = 0;
 
@@ -43,6 +45,18 @@ static TABLE: [u8; 256] = {
 #[inline]
 pub fn is(byte: u8, classes: u8) -> bool {
     TABLE.get(usize::from(byte)).is_some_and(|found| found & classes != 0)
+}
+
+/// The bytes of a block that may be in any of `classes`.
+#[inline(always)]
+pub fn candidates(block: Block, classes: u8) -> u32 {
+    if classes == EXPANDS {
+        block.equal(END) | block.within(b'"', b'$') | block.equal(b'\\') | block.equal(b'`')
+    } else if classes & (PUNCTUATION | NAME | DIGIT) == 0 {
+        block.within(END, b'*') | block.within(b';', b'?') | block.within(b'[', b'`') | block.within(b'{', b'~')
+    } else {
+        u32::from(u16::MAX)
+    }
 }
 
 #[inline]

@@ -7,7 +7,7 @@ use super::{
     class::{self, BLANK, END, META},
     parser::{Parsed, Parser},
 };
-use crate::Span;
+use crate::{Span, scan};
 
 impl<'a> Parser<'a> {
     #[inline]
@@ -104,10 +104,12 @@ impl<'a> Parser<'a> {
     }
 
     /// The position of the first byte from `start` on that is in one of `classes`, or the end.
-    #[inline]
+    #[inline(always)]
     pub fn find_class(&self, start: usize, classes: u8) -> usize {
-        let bytes = self.bytes_from(start);
-        start + bytes.iter().position(|&byte| class::is(byte, classes)).unwrap_or(bytes.len())
+        let bytes = self.source.text.as_bytes();
+        let found =
+            scan::find(bytes, start, |block| class::candidates(block, classes), |_, byte| class::is(byte, classes));
+        found.unwrap_or(bytes.len().max(start))
     }
 
     /// Moves over bytes of `classes`.

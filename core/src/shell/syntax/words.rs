@@ -34,8 +34,10 @@ impl<'a> Parser<'a> {
         let start = self.position();
         let (text_start, text_end, end) = match self.byte_at(start) {
             b'\'' => {
-                let Some(length) = memchr::memchr(b'\'', self.bytes_from(start + 1)) else { return Ok(false) };
-                (start + 1, start + 1 + length, start + 2 + length)
+                let Some(close) = crate::scan::find_byte(self.bytes_from(0), start + 1, b'\'') else {
+                    return Ok(false);
+                };
+                (start + 1, close, close + 1)
             }
             b'"' => {
                 let close = self.find_class(start + 1, EXPANDS);

@@ -223,8 +223,9 @@ impl<'a> Analysis<'a> {
         }
         // In `-path`, a star crosses folders, so only a folder named in full and a final ending are kept.
         let (folders, last) = compiled.raw().rsplit_once('/').unwrap_or(("", compiled.raw()));
-        let folder = paths::components(folders)
-            .rfind(|name| Text::new(name).is_known() && *name != "..")
+        let folder = folders
+            .split('/')
+            .rfind(|name| Text::new(name).is_known() && !matches!(*name, "" | "." | ".."))
             .filter(|_| pattern.raw().starts_with("*/"));
         let ending =
             last.rsplit_once(Hole::AnyName.raw()).map(|(_, ending)| self.concat(&[Hole::AnyName.raw(), ending]));

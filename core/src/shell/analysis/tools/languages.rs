@@ -106,8 +106,14 @@ impl<'a> Analysis<'a> {
                 file.text.raw().contains(['|', '>', '<']) || file.text.raw().trim() != file.text.raw()
             };
             // A blank ends the suffix of `-i`, and more flags may follow it.
-            let suffixes: Vec<_> = run.call.values(Role::Suffix).filter(|suffix| suffix.text.raw().contains(' ')).collect();
-            run.call.operands.iter().filter(is_magic).chain(&suffixes).for_each(|word| self.unknown(Unknown::Script, word.span));
+            let suffixes: Vec<_> =
+                run.call.values(Role::Suffix).filter(|suffix| suffix.text.raw().contains(' ')).collect();
+            run.call
+                .operands
+                .iter()
+                .filter(is_magic)
+                .chain(&suffixes)
+                .for_each(|word| self.unknown(Unknown::Script, word.span));
         }
     }
 

@@ -1,8 +1,8 @@
 //! Programs that the data describes: turns each role of a [`Call`] into facts.
 
 mod databases;
-mod find;
 mod filters;
+mod find;
 mod git;
 mod languages;
 mod network;
@@ -156,7 +156,9 @@ impl<'a> Analysis<'a> {
 
     fn apply_fixed(&mut self, role: Role, target: Arg<'a>, run: &mut Run<'_, 'a>) {
         match role {
-            Role::Operand => run.call.repeated_role().into_iter().for_each(|role| self.apply(role, target, run.base, run)),
+            Role::Operand => {
+                run.call.repeated_role().into_iter().for_each(|role| self.apply(role, target, run.base, run))
+            }
             Role::Network => self.note(Kind::Fetch, target.text, target.span),
             Role::Send => self.note(Kind::Send, target.text, target.span),
             _ => self.apply(role, target, run.base, run),
@@ -380,7 +382,7 @@ impl<'a> Analysis<'a> {
             world.print(self.arena, output);
         }
         // It may have taken any part of the input that later commands share.
-        if self.stdin != Stream::Empty {
+        if self.stdin != Stream::Empty && self.stdin != Stream::unknown() {
             let takes_bytes = run.reads_stdin || run.call.name == "dd" || run.input.raw().starts_with("/dev/");
             self.stdin = if takes_bytes { Stream::Text(self.stdin.blurred()) } else { self.stdin.some_lines() };
         }
