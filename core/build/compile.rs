@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, de::IgnoredAny};
 
-use crate::model::{Arity, Behaviour, Directive, Modifier, Operands, Prints, Program, ROOT, Role, Run, Slot, hash};
+use crate::model::{
+    Arity, Behaviour, Directive, Modifier, Operands, Prints, Program, ROOT, Role, Run, Slot, hash, key,
+};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -59,6 +61,9 @@ pub fn tables(entries: &Entries) -> Result<String, String> {
         .keys()
         .filter_map(|name| tables.add(name, entries, &ids).err().map(|error| format!("[{name}]: {error}")))
         .collect();
+    if tables.slots.len() >= usize::from(u16::MAX) {
+        return Err("there are more names than a bucket can number".into());
+    }
     if errors.is_empty() { Ok(tables.source()) } else { Err(errors.join("\n")) }
 }
 
@@ -147,7 +152,7 @@ impl Tables {
     }
 
     fn insert(&mut self, owner: u16, name: &str, value: u16, arity: Option<Arity>) -> Result<(), String> {
-        let slot = Slot { name: self.intern(name), owner, value, arity };
+        let slot = Slot { key: key(name.as_bytes()), name: self.intern(name), owner, value, arity };
         match self.slots.insert((owner, name.to_owned(), arity.is_some()), slot) {
             Some(_) => Err(format!("{name} is listed twice")),
             None => Ok(()),
@@ -202,12 +207,12 @@ impl Tables {
         Ok(id)
     }
 
-    /// Open addressing, at most half full. Each bucket holds a slot's number plus one.
-    fn buckets(&self) -> Vec<u32> {
-        let mut buckets = vec![0; (self.slots.len() * 2).next_power_of_two()];
+    /// Open addressing, at most a quarter full. Each bucket holds a slot's number plus one.
+    fn buckets(&self) -> Vec<u16> {
+        let mut buckets = vec![0; (self.slots.len() * 4).next_power_of_two()];
         let mask = buckets.len() - 1;
         for ((owner, name, _), number) in self.slots.keys().zip(1..) {
-            let mut at = hash(*owner, name.as_bytes()) & mask;
+            let mut at = hash(*owner, key(name.as_bytes())) & mask;
             while buckets[at] != 0 {
                 at = (at + 1) & mask;
             }
@@ -229,7 +234,7 @@ impl Tables {
             table("OWNERS", "u16", &self.owners),
             table("PROGRAMS", "Program", &self.programs),
             table("SLOTS", "Slot", &self.slots.values().collect::<Vec<_>>()).replace("Some(", "Some(Arity::"),
-            table("BUCKETS", "u32", &self.buckets()),
+            table("BUCKETS", "u16", &self.buckets()),
         ]
         .concat()
     }

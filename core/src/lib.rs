@@ -23,6 +23,7 @@ mod rules;
 mod scan;
 mod scripts;
 mod shell;
+mod sparse;
 mod sql;
 mod text;
 

@@ -74,14 +74,15 @@ impl Policy {
 
 /// Programs disagree on what a NUL ends, and the analysis reserves some noncharacters for itself.
 fn is_plain_text(text: &str) -> bool {
-    let is_suspect = |_, byte| byte == 0 || byte == 0xef;
-    let suspect = scan::find(text.as_bytes(), 0, |block| block.equal(0) | block.equal(0xef), is_suspect);
-    suspect.is_none() || (!text.contains('\0') && Text::new(text).is_known())
+    !scan::may_hold(text.as_bytes(), |block| block.equal(0) | block.equal(0xef))
+        || (memchr::memchr(0, text.as_bytes()).is_none() && Text::new(text).is_known())
 }
 
 fn normalised<'a>(arena: &'a Bump, context: &Context<'a>) -> Option<Context<'a>> {
-    let absolute =
-        |path: &'a str| (path.starts_with('/') && is_plain_text(path)).then(|| paths::normalise(arena, path));
+    let absolute = |path: &'a str| match path.starts_with('/') {
+        true if paths::is_ordinary(path) => Some(path),
+        is_absolute => (is_absolute && is_plain_text(path)).then(|| paths::normalise(arena, path)),
+    };
     context.cwd.is_none_or(is_plain_text).then_some(())?;
     let (workspace, home) = (absolute(context.workspace)?, absolute(context.home)?);
     // A TMPDIR that holds the home folder must not make all of it writable.

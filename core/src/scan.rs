@@ -13,6 +13,11 @@ impl Block {
     }
 
     #[inline(always)]
+    pub fn not_ascii(self) -> u32 {
+        self.0.move_mask() as u32
+    }
+
+    #[inline(always)]
     pub fn within(self, low: u8, high: u8) -> u32 {
         let offset = self.0 - u8x16::splat(low);
         offset.min(u8x16::splat(high - low)).cmp_eq(offset).move_mask() as u32
@@ -44,6 +49,30 @@ pub fn find(
         start += 16;
     }
     None
+}
+
+/// False only if `select` picks nothing. It has no early exit, so it is the quickest way to clear ordinary text.
+#[inline(always)]
+pub fn may_hold(bytes: &[u8], select: impl Fn(Block) -> u32) -> bool {
+    may_hold_pair(bytes, bytes, |block, _| select(block))
+}
+
+/// [`may_hold`] for two slices of one length, side by side.
+#[inline(always)]
+pub fn may_hold_pair(left: &[u8], right: &[u8], select: impl Fn(Block, Block) -> u32) -> bool {
+    let last_block = |bytes: &[u8]| {
+        let overlapped = || {
+            Some(
+                u128::from(u64::from_le_bytes(*bytes.first_chunk()?))
+                    | u128::from(u64::from_le_bytes(*bytes.last_chunk()?)) << 64,
+            )
+        };
+        bytes.last_chunk().copied().or_else(|| overlapped().map(u128::to_le_bytes))
+    };
+    let picked = |left: [u8; 16], right: [u8; 16]| select(Block(u8x16::new(left)), Block(u8x16::new(right)));
+    let Some((last_left, last_right)) = last_block(left).zip(last_block(right)) else { return true };
+    let blocks = left.as_chunks().0.iter().zip(right.as_chunks().0);
+    blocks.fold(picked(last_left, last_right), |all, (left, right)| all | picked(*left, *right)) != 0
 }
 
 #[inline(always)]

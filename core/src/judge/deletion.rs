@@ -91,5 +91,7 @@ impl<'a> Judge<'_, 'a> {
 }
 
 pub fn has_file_extension(path: &str) -> bool {
-    paths::name(path).rsplit_once('.').is_some_and(|(_, extension)| FILE_EXTENSIONS.holds(extension))
+    let dot = crate::scan::find_last_byte(path.as_bytes(), b'.');
+    dot.and_then(|dot| path.get(dot + 1..))
+        .is_some_and(|extension| extension.len() <= 5 && !extension.contains('/') && FILE_EXTENSIONS.holds(extension))
 }

@@ -6,7 +6,7 @@ use super::{
     places::{Place, place},
 };
 use crate::{
-    EffectKind, Trust,
+    Effect, EffectKind, Trust,
     fact::{Access, Sweep},
     paths,
     rules::Rule,
@@ -18,6 +18,16 @@ impl<'a> Judge<'_, 'a> {
     pub(super) fn file(&mut self, access: Access, path: Text<'a>, sweep: Option<&'a Sweep<'a>>) {
         if access == Access::List && self.context.trust != Trust::Untrusted {
             return;
+        }
+        if self.view.is_blank() && paths::is_ordinary(path.raw()) {
+            if access == Access::Read && sweep.is_none() && self.is_plain_read(path.raw()) {
+                return self.decision.effects.push(Effect {
+                    kind: EffectKind::Read,
+                    target: path.raw().into(),
+                    span: self.span,
+                });
+            }
+            return self.reached(access, path.raw(), sweep);
         }
         if self.view.is_blank() && scan::is_ascii(path.raw()) {
             return self.reached(access, paths::normalise(self.arena, path.raw()), sweep);
@@ -34,6 +44,12 @@ impl<'a> Judge<'_, 'a> {
             None if access == Access::Mention => {}
             None => self.cannot_tell(),
         }
+    }
+
+    /// Whether an ordinary path is in the workspace and no secret. Most accesses are such reads.
+    #[inline]
+    fn is_plain_read(&self, path: &str) -> bool {
+        paths::below(self.context.workspace, path).is_some() && !names::ordinary_is_secret(path, self.context.home)
     }
 
     /// Judges a normal path whose links are resolved, up to its first wildcard.

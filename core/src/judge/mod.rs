@@ -50,6 +50,7 @@ impl<'j, 'a> Judge<'j, 'a> {
         facts: &[Fact<'a>],
     ) -> Decision {
         let mut judge = Self { arena, context, view, source, span: Span::default(), link_depth: 0, decision: blank() };
+        judge.decision.effects = Vec::with_capacity(facts.len().min(16));
         for fact in facts {
             judge.span = fact.span;
             judge.weigh(fact);

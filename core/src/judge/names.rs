@@ -58,21 +58,22 @@ impl<'p> Named<'p> {
     }
 
     fn anchored(&self, in_home: &Table, on_system: &Table) -> Option<Rule> {
-        let rule = |table: &Table, path: &str| table.rule(split_first(path).0, path);
         let home = if matches!(self.path, Cow::Owned(_)) { folded(self.home) } else { Cow::Borrowed(self.home) };
         if let Some((start, rest)) = self.path.split_at_checked(home.len())
             && let Some(rest) = rest.strip_prefix('/')
             && (start == home || start.eq_ignore_ascii_case(&home))
         {
-            return rule(in_home, rest);
+            return in_home.rule_at_start(rest);
+        }
+        let path = self.path.strip_prefix('/').unwrap_or(&self.path);
+        if !path.starts_with(['s', 'S', 'p', 'P', 'h', 'H', 'u', 'U', 'r', 'R']) {
+            return on_system.rule_at_start(path);
         }
         let aliases = ["system/volumes/data/", "proc/*/root/", "private/"];
-        let path = aliases
-            .iter()
-            .fold(self.path.trim_start_matches('/'), |path, alias| strip_listed(alias, path).unwrap_or(path));
+        let path = aliases.iter().fold(path, |path, alias| strip_listed(alias, path).unwrap_or(path));
         match ["home/*/", "users/*/", "root/"].iter().find_map(|home| strip_listed(home, path)) {
-            Some(rest) => rule(in_home, rest),
-            None => rule(on_system, path),
+            Some(rest) => in_home.rule_at_start(rest),
+            None => on_system.rule_at_start(path),
         }
     }
 
@@ -96,6 +97,14 @@ impl<'p> Named<'p> {
             .find_map(|(first, tail)| tables::PROTECTED.rule(first, tail).or_else(|| installed(first, tail)));
         anywhere.or_else(|| self.anchored(&tables::PROTECTED_IN_HOME, &tables::PROTECTED_ON_SYSTEM))
     }
+}
+
+/// [`Named::is_secret`] for a path that is known to be [ordinary](paths::is_ordinary).
+#[inline]
+pub fn ordinary_is_secret(path: &str, home: &str) -> bool {
+    let (name, named) = (paths::name(path), Named { path: Cow::Borrowed(path), home });
+    tables::SECRETS.rule_at_start(name).is_some()
+        || named.anchored(&tables::SECRETS_IN_HOME, &tables::SECRETS_ON_SYSTEM).is_some()
 }
 
 /// Why a change to `path`, which is relative to its project, needs a person's eye.

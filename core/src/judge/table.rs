@@ -3,7 +3,11 @@
 use crate::{paths::split_first, rules::Rule};
 
 /// A set of sketches of the listed names' first components: a few letters, and the length if it is fixed.
-struct Filter([u64; 128]);
+struct Filter {
+    sketches: [u64; 128],
+    /// A bit for each letter that a name can start with.
+    initials: u128,
+}
 
 const fn sketch(letters: [u8; 4], length: usize) -> usize {
     let mixed =
@@ -26,7 +30,7 @@ const fn sketches(name: &[u8]) -> [usize; 4] {
 }
 
 impl Filter {
-    const EMPTY: Self = Self([0; 128]);
+    const EMPTY: Self = Self { sketches: [0; 128], initials: 0 };
 
     #[expect(clippy::indexing_slicing, reason = "it runs at compile time, where a bad index stops the build")]
     const fn with(mut self, mut names: &[&str]) -> Self {
@@ -46,16 +50,23 @@ impl Filter {
                 Some(at) if length - at > 3 => end,
                 Some(_) => last,
             };
-            self.0[bit / 64] |= 1 << (bit % 64);
+            self.sketches[bit / 64] |= 1 << (bit % 64);
+            self.initials |= if name[0] == b'*' { u128::MAX } else { 1 << name[0] | 1 << name[0].to_ascii_uppercase() };
             names = rest;
         }
         self
     }
 
+    #[inline(always)]
+    fn admits_initial(&self, path: &str) -> bool {
+        path.bytes().next().is_some_and(|initial| self.initials >> (initial & 127) & 1 != 0)
+    }
+
     #[inline]
     fn admits(&self, component: &str) -> bool {
-        let bit = |bit: usize| self.0.get(bit / 64).unwrap_or(&0) >> (bit % 64);
-        sketches(component.as_bytes()).into_iter().fold(0, |found, sketch| found | bit(sketch)) & 1 != 0
+        let bit = |bit: usize| self.sketches.get(bit / 64).unwrap_or(&0) >> (bit % 64);
+        self.admits_initial(component)
+            && sketches(component.as_bytes()).into_iter().fold(0, |found, sketch| found | bit(sketch)) & 1 != 0
     }
 }
 
@@ -147,6 +158,12 @@ impl Table {
         self.filter.admits(component)
     }
 
+    /// The rule for the listed name that the relative `path` starts with.
+    #[inline(always)]
+    pub fn rule_at_start(&self, path: &str) -> Option<Rule> {
+        if self.filter.admits_initial(path) { self.rule(split_first(path).0, path) } else { None }
+    }
+
     /// The rule for the listed name that the relative `path`, whose first component is `first`, starts with.
     #[inline]
     pub fn rule(&self, first: &str, path: &str) -> Option<Rule> {
@@ -157,6 +174,7 @@ impl Table {
         }
     }
 
+    #[inline(never)]
     pub fn find(&self, mut is_wanted: impl FnMut(&'static str) -> bool) -> Option<(Rule, &'static str)> {
         self.groups.iter().find_map(|(rule, names)| Some((*rule, *names.iter().find(|listed| is_wanted(listed))?)))
     }

@@ -25,7 +25,12 @@ pub fn join<'a>(arena: &'a Bump, folder: Text<'a>, path: Text<'a>) -> Text<'a> {
         folder
     } else {
         let path = path.raw().strip_prefix("./").unwrap_or(path.raw());
-        Text::concat(arena, &[folder.raw(), if folder.raw().ends_with('/') { "" } else { "/" }, path])
+        let folder = folder.raw().strip_suffix('/').unwrap_or(folder.raw());
+        let mut joined = String::with_capacity_in(folder.len() + 1 + path.len(), arena);
+        joined.push_str(folder);
+        joined.push('/');
+        joined.push_str(path);
+        Text::new(joined.into_bump_str())
     }
 }
 
@@ -43,6 +48,19 @@ fn find_dot_or_gap(path: &str, test: impl Fn(&[u8]) -> bool) -> Option<usize> {
 /// The path from its first hidden, empty, `.` or `..` component on. Most paths have none.
 pub fn from_first_dot(path: &str) -> Option<&str> {
     path.get(find_dot_or_gap(path, |_| true)?..)
+}
+
+/// True for most paths, and only for those that are ASCII and normal, with no NUL and no hidden component.
+#[inline]
+pub fn is_ordinary(path: &str) -> bool {
+    let bytes = path.as_bytes();
+    let (Some(firsts), Some(seconds)) = (bytes.split_last().map(|(_, firsts)| firsts), bytes.get(1..)) else {
+        return false;
+    };
+    let is_odd = |first: scan::Block, second: scan::Block| {
+        second.not_ascii() | second.equal(0) | (first.equal(b'/') & second.within(b'.', b'/'))
+    };
+    path.starts_with('/') && !path.ends_with('/') && !scan::may_hold_pair(firsts, seconds, is_odd)
 }
 
 /// Whether it has no empty, `.` or `..` component.

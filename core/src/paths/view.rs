@@ -1,17 +1,12 @@
 //! The file system as a command would meet it: what is there now, and the links and moves that the command makes.
 
-use alloc::{
-    collections::{BTreeMap, BTreeSet, VecDeque},
-    string::String,
-    vec,
-    vec::Vec,
-};
+use alloc::{collections::VecDeque, string::String, vec, vec::Vec};
 use core::cell::Cell;
 
 use bumpalo::Bump;
 
 use super::{below, components, glob::Matcher, normalise, parent};
-use crate::{Entry, FileSystem, text::Text};
+use crate::{Entry, FileSystem, sparse::SparseMap, text::Text};
 
 /// Links followed for one path. Linux gives up at 40 too.
 const HOPS: usize = 40;
@@ -25,10 +20,10 @@ pub struct View<'a> {
     /// Known to hold no links, which saves looking.
     workspace: &'a str,
     /// From a path to the targets of links that the command may make there.
-    links: BTreeMap<&'a str, Vec<Text<'a>>>,
+    links: SparseMap<&'a str, Vec<Text<'a>>>,
     /// From a path to what the command may move or copy there.
-    arrivals: BTreeMap<&'a str, Vec<(&'a str, bool)>>,
-    heads: BTreeSet<&'a str>,
+    arrivals: SparseMap<&'a str, Vec<(&'a str, bool)>>,
+    heads: SparseMap<&'a str, ()>,
     names_left: Cell<usize>,
 }
 
@@ -45,9 +40,9 @@ impl<'a> View<'a> {
             arena,
             files,
             workspace,
-            links: BTreeMap::new(),
-            arrivals: BTreeMap::new(),
-            heads: BTreeSet::new(),
+            links: SparseMap::default(),
+            arrivals: SparseMap::default(),
+            heads: SparseMap::default(),
             names_left,
         }
     }
@@ -67,13 +62,14 @@ impl<'a> View<'a> {
 
     /// Notes a file named `HEAD`, which can make its folder pass for a repository.
     pub fn add_head(&mut self, path: &'a str) {
-        self.heads.extend(self.resolve(path, true).unwrap_or_default().into_iter().map(parent));
+        let heads = self.resolve(path, true).unwrap_or_default();
+        self.heads.extend(heads.into_iter().map(|head| (parent(head), ())));
     }
 
     /// Whether the command itself may put a repository where git, started in `folder`, would find it.
     pub fn may_plant_repository(&self, mut folder: &str) -> bool {
         while !self.heads.is_empty() || !self.arrivals.is_empty() {
-            if self.heads.contains(folder) || self.arrivals.contains_key(folder) {
+            if self.heads.contains_key(folder) || self.arrivals.contains_key(folder) {
                 return true;
             } else if folder == "/" {
                 break;

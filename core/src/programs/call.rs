@@ -48,7 +48,7 @@ pub struct Call<'a> {
     /// A command that began in a flag's value, as after `python -m`.
     pub nested: Option<(Role, &'a [Arg<'a>])>,
     pub doubts: Vec<'a, (Doubt, Arg<'a>)>,
-    pub prints: Prints,
+    own_prints: Option<Prints>,
     /// A flag gave the pattern or program, so no operand does.
     pub program_given: bool,
     program: &'static Program,
@@ -62,6 +62,7 @@ pub struct Call<'a> {
 type Words<'w, 'a> = core::slice::Iter<'w, Arg<'a>>;
 
 impl<'a> Call<'a> {
+    #[inline]
     pub fn new(arena: &'a Bump, program: &'static Program, name: &'a str, span: Span, args: &[Arg<'a>]) -> Self {
         let mut call = Self {
             span,
@@ -73,7 +74,7 @@ impl<'a> Call<'a> {
             separator: None,
             nested: None,
             doubts: Vec::new_in(arena),
-            prints: Prints::Text,
+            own_prints: None,
             program_given: false,
             program,
             modifiers: Modifiers(0),
@@ -99,6 +100,10 @@ impl<'a> Call<'a> {
         roles.get(repeated?).copied()
     }
 
+    pub fn mentions_any(&self) -> bool {
+        self.roles_mentioned != 0
+    }
+
     pub fn has_flag(&self, names: &[&str]) -> bool {
         self.flags.iter().any(|flag| names.contains(&flag.name))
     }
@@ -122,15 +127,16 @@ impl<'a> Call<'a> {
         }
     }
 
+    #[inline]
     fn add_own(&mut self, behaviour: u16) {
-        if behaviour != 0 {
-            self.add(Flag {
-                name: "",
-                behaviour: Behaviour::numbered(behaviour),
-                value: None,
-                span: self.span,
-                position: 0,
-            });
+        if behaviour == 0 {
+            return;
+        }
+        let behaviour = Behaviour::numbered(behaviour);
+        self.own_prints = behaviour.prints.or(self.own_prints);
+        self.modifiers.0 |= behaviour.modifiers.0;
+        if behaviour.roles != 0 || behaviour.operands.is_some() {
+            self.add(Flag { name: "", behaviour, value: None, span: self.span, position: 0 });
         }
     }
 
@@ -186,7 +192,9 @@ impl<'a> Call<'a> {
                 break;
             }
         }
-        self.operands.extend(words.copied());
+        if words.len() > 0 {
+            self.operands.extend_from_slice_copy(words.as_slice());
+        }
     }
 
     fn takes_the_rest(role: Role) -> bool {
@@ -195,9 +203,13 @@ impl<'a> Call<'a> {
 
     #[inline]
     fn doubt_hidden_flags(&mut self, word: Arg<'a>, is_operand: bool) {
-        if !self.program.has_potent_flags || (!word.many && word.text.first_hole().is_none()) {
-            return;
+        if self.program.has_potent_flags && (word.many || word.text.first_hole().is_some()) {
+            self.doubt_unknown_word(word, is_operand);
         }
+    }
+
+    #[inline(never)]
+    fn doubt_unknown_word(&mut self, word: Arg<'a>, is_operand: bool) {
         let first = word.text.first_hole();
         if (word.many && word.text.is_opaque()) || (is_operand && first.is_some_and(Hole::is_opaque)) {
             self.doubts.push((Doubt::Value, word));
@@ -252,8 +264,14 @@ impl<'a> Call<'a> {
             let rest = raw.get(at + 1..).filter(|rest| !rest.is_empty());
             let is_number = || letter.is_ascii_digit() || raw.get(at..) == Some(Hole::Number.raw());
             match self.program.flag(&[b'-', letter]).or_else(|| self.program.flag(b"-NUM").filter(|_| is_number())) {
-                Some(found @ (Arity::None, ..)) if letter.is_ascii() => {
-                    self.take_value(arena, found, word, None, words)
+                Some((Arity::None, behaviour, name)) if letter.is_ascii() => {
+                    self.add(Flag {
+                        name,
+                        behaviour,
+                        value: None,
+                        span: word.span,
+                        position: self.operands.len() as u32,
+                    });
                 }
                 Some(found) => {
                     // getopt keeps the `=` of `-o=FILE` in the value, and most other parsers drop it.
@@ -333,10 +351,6 @@ impl<'a> Call<'a> {
         if self.doubts.iter().any(|(doubt, _)| matches!(doubt, Doubt::Flag | Doubt::Value)) {
             self.modifiers.0 &= !(1 << Modifier::Instead as u32);
         }
-        let mut printed =
-            self.flags.iter().filter(|flag| !flag.name.is_empty()).filter_map(|flag| flag.behaviour.prints);
-        let from_flags =
-            printed.next().map(|first| if printed.all(|other| other == first) { first } else { Prints::Text });
         if !self.has(Modifier::Instead) && !self.doubts.iter().any(|(doubt, _)| *doubt == Doubt::Subcommand) {
             self.add_own(self.program.does);
             let (_, repeated) = self.slots(self.replaced.unwrap_or(self.program.operands));
@@ -344,9 +358,13 @@ impl<'a> Call<'a> {
                 self.add_own(self.program.bare);
             }
         }
-        let own = self.flags.iter().rev().find_map(|flag| flag.behaviour.prints);
-        let sure = self.doubts.iter().all(|(doubt, _)| matches!(doubt, Doubt::Glob | Doubt::LateValue));
-        self.prints = from_flags.or(own).filter(|_| sure).unwrap_or(Prints::Text);
+    }
+
+    pub fn prints(&self) -> Prints {
+        let mut given = self.flags.iter().filter(|flag| !flag.name.is_empty()).filter_map(|flag| flag.behaviour.prints);
+        let from_flags = given.next().map(|first| if given.all(|other| other == first) { first } else { Prints::Text });
+        let is_sure = self.doubts.iter().all(|(doubt, _)| matches!(doubt, Doubt::Glob | Doubt::LateValue));
+        from_flags.or(self.own_prints).filter(|_| is_sure).unwrap_or(Prints::Text)
     }
 
     /// Calls `visit` with each role, the operands that it takes, and how many came before them. `None` is for a surplus.

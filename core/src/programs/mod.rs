@@ -38,21 +38,28 @@ impl Behaviour {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn find(owner: u16, name: &[u8], is_flag: bool) -> Option<&'static Slot> {
-    let mut at = hash(owner, name);
+    let key = model::key(name);
+    let mut at = hash(owner, key);
     loop {
         let number = *BUCKETS.get(at & (BUCKETS.len() - 1))?;
-        let slot = SLOTS.get((number as usize).checked_sub(1)?)?;
-        // Names are short, so comparing them in line beats a call to memcmp.
-        if slot.owner == owner
-            && slot.arity.is_some() == is_flag
-            && slot.name.1 as usize == name.len()
-            && slot.name.of(TEXT.as_bytes()).iter().zip(name).all(|(a, b)| a == b)
-        {
+        let slot = SLOTS.get(usize::from(number).wrapping_sub(1))?;
+        let is_alike = slot.key == key && slot.owner == owner && slot.name.1 as usize == name.len();
+        if is_alike && slot.arity.is_some() == is_flag && (name.len() <= 8 || slot.name.of(TEXT.as_bytes()) == name) {
             return Some(slot);
         }
-        at += 1;
+        at = at.wrapping_add(1);
+    }
+}
+
+impl Slot {
+    /// A flag's arity, behaviour and spelling.
+    #[inline]
+    fn as_flag(&self) -> (Arity, &'static Behaviour, &'static str) {
+        let Run(start, len) = self.name;
+        let name = TEXT.get(start as usize..(start + len) as usize).unwrap_or("-");
+        (self.arity.unwrap_or(Arity::None), Behaviour::numbered(self.value), name)
     }
 }
 
@@ -77,8 +84,6 @@ impl Program {
 
     #[inline]
     fn flag(&self, name: &[u8]) -> Option<(Arity, &'static Behaviour, &'static str)> {
-        let slot = self.flag_owners.of(&OWNERS).iter().find_map(|owner| find(*owner, name, true))?;
-        let Run(start, len) = slot.name;
-        Some((slot.arity?, Behaviour::numbered(slot.value), TEXT.get(start as usize..(start + len) as usize)?))
+        self.flag_owners.of(&OWNERS).iter().find_map(|owner| find(*owner, name, true)).map(Slot::as_flag)
     }
 }

@@ -140,6 +140,7 @@ pub enum Arity {
 /// An entry of the one hash table, which maps an owner and a name to a subcommand or to a flag's behaviour.
 #[derive(Clone, Copy, Debug)]
 pub struct Slot {
+    pub key: u64,
     pub name: Run,
     pub owner: u16,
     pub value: u16,
@@ -150,9 +151,22 @@ pub struct Slot {
 /// The owner of top-level programs.
 pub const ROOT: u16 = u16::MAX;
 
-/// FNV-1a, seeded with the owner.
-pub fn hash(owner: u16, name: &[u8]) -> usize {
-    let seed = 0x811c_9dc5 ^ u32::from(owner).wrapping_mul(0x9e37_79b9);
-    let hash = name.iter().fold(seed, |hash, byte| (hash ^ u32::from(*byte)).wrapping_mul(0x0100_0193));
-    (hash ^ (hash >> 15)) as usize
+/// A name's bytes in one word: all of them if it has at most eight, and otherwise the first and last four.
+#[inline]
+pub fn key(name: &[u8]) -> u64 {
+    match (name.first_chunk(), name.last_chunk(), name) {
+        (Some(first), Some(last), _) => {
+            u64::from(u32::from_le_bytes(*first)) | u64::from(u32::from_le_bytes(*last)) << 32
+        }
+        (.., [a, b, c]) => u64::from_le_bytes([*a, *b, *c, 0, 0, 0, 0, 0]),
+        (.., [a, b]) => u64::from_le_bytes([*a, *b, 0, 0, 0, 0, 0, 0]),
+        (.., [a]) => u64::from(*a),
+        _ => 0,
+    }
+}
+
+#[inline]
+pub fn hash(owner: u16, key: u64) -> usize {
+    let product = u128::from(key ^ u64::from(owner).wrapping_mul(0x9e37_79b9_7f4a_7c15)) * 0xd6e8_feb8_6659_fd93;
+    (product ^ product >> 64) as usize
 }

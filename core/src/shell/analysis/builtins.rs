@@ -281,7 +281,7 @@ impl<'a> Analysis<'a> {
         let old = if self.recalls_old_folder() { Value::Scalar(world.cwd) } else { Value::Inherited };
         moved.bind(self.arena, "OLDPWD", old);
         let is_certain = (moved.cwd == world.cwd && is_lexical)
-            || self.fresh_folders.contains(moved.cwd.raw())
+            || self.fresh_folders.contains_key(moved.cwd.raw())
             || (builtin == "popd" && is_lexical);
         include(out, moved);
         if !is_certain || !given.is_empty() {
@@ -297,9 +297,7 @@ impl<'a> Analysis<'a> {
 
     /// Whether the command may use `cd -` or `$OLDPWD`. If not, that variable stays unknown, which is safe.
     fn recalls_old_folder(&mut self) -> bool {
-        *self.uses_old_folder.get_or_insert_with(|| {
-            memchr::memmem::find(self.source.as_bytes(), b"cd -").is_some() || self.source.contains("OLDPWD")
-        })
+        *self.uses_old_folder.get_or_insert_with(|| self.source.contains("cd -") || self.source.contains("OLDPWD"))
     }
 
     /// Expands the words of `test`, where `-n "$TOKEN"` shows nothing.

@@ -10,6 +10,7 @@ use crate::{
     fact::{Access, Kind, Unknown},
     paths,
     programs::Program,
+    scan,
     shell::syntax::tree::{Assignment, Content, Operator, Step, Word},
     text::{Arg, Hole, Text},
 };
@@ -62,7 +63,9 @@ impl<'a> Analysis<'a> {
         // An assignment fails only if a substitution in it does, and mktemp is taken to succeed.
         let is_sure = |assignment: &Assignment<'a>| {
             matches!(assignment.value.content, Content::Literal(_))
-                || self.variable(assignment.name, &world).is_some_and(|value| self.fresh_folders.contains(value.raw()))
+                || self
+                    .variable(assignment.name, &world)
+                    .is_some_and(|value| self.fresh_folders.contains_key(value.raw()))
         };
         world.status =
             if !assignments.is_empty() && assignments.iter().all(is_sure) { Status::Success } else { Status::Either };
@@ -248,9 +251,16 @@ impl<'a> Analysis<'a> {
 
     /// Notes a word that may be a path, also as the value of `--flag=` or after `@`.
     pub(super) fn mention(&mut self, folder: Text<'a>, word: Arg<'a>) {
-        let path = word.text.raw().rsplit(['=', '@']).next().unwrap_or_default();
-        let is_hidden = path.starts_with('.') || path.contains("/.");
-        if (is_hidden || path.starts_with('/') || path.starts_with("id_")) && !path.contains(['\n', ' ']) {
+        let (raw, bytes) = (word.text.raw(), word.text.raw().as_bytes());
+        if raw.len() > paths::LONGEST
+            || scan::find(bytes, 0, |block| block.within(0, b' '), |_, byte| byte == b' ' || byte == b'\n').is_some()
+                && !raw.starts_with(['/', '.'])
+        {
+            return;
+        }
+        let start = scan::find_last_byte(bytes, b'=').max(scan::find_last_byte(bytes, b'@')).map_or(0, |at| at + 1);
+        let path = raw.get(start..).unwrap_or_default();
+        if path.starts_with(['.', '/']) || path.starts_with("id_") || paths::from_first_dot(path).is_some() {
             self.touch(Access::Mention, folder, word.with(path), None);
         }
     }

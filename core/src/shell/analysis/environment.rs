@@ -173,7 +173,10 @@ const CONNECTION_WORDS: &[&str] =
     &["DATABASE", "DB", "POSTGRES", "PG", "MYSQL", "REDIS", "MONGO", "MONGODB", "AMQP", "CONNECTION"];
 
 fn is_listed(list: &[&str], name: &str) -> bool {
-    list.iter().any(|listed| *listed == name || (listed.ends_with('_') && name.starts_with(listed)))
+    let starts_alike = |listed: &&&str| listed.as_bytes().first() == name.as_bytes().first();
+    list.iter()
+        .filter(starts_alike)
+        .any(|listed| *listed == name || (listed.ends_with('_') && name.starts_with(listed)))
 }
 
 pub fn is_credential(name: &str) -> bool {

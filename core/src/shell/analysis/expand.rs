@@ -131,6 +131,7 @@ fn settle_wildcards<'a>(arena: &'a bumpalo::Bump, raw: &'a str, matches_dots: bo
 }
 
 impl<'a> Analysis<'a> {
+    #[inline]
     pub(super) fn expand_words(&mut self, words: &[Word<'a>], world: &mut World<'a>) -> Vec<'a, Arg<'a>> {
         let mut args = Vec::with_capacity_in(words.len(), self.arena);
         if !self.spend(words.len(), words.first().map(|word| word.span).unwrap_or_default()) {

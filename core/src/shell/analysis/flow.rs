@@ -14,6 +14,12 @@ use crate::{
 
 impl<'a> Analysis<'a> {
     pub(super) fn run_list(&mut self, list: List<'a>, worlds: &mut Worlds<'a>) {
+        if let ([Step { joint: Joint::Sequence, .. }], &[world @ World { flow: Flow::Normal, .. }]) =
+            (list, worlds.as_slice())
+        {
+            worlds.clear();
+            return self.run_pipeline(list, &world, worlds);
+        }
         let mut spare = Worlds::with_capacity_in(2, self.arena);
         for chain in list.split_inclusive(|step| matches!(step.joint, Joint::Sequence | Joint::Background)) {
             match chain.last() {
@@ -96,7 +102,10 @@ impl<'a> Analysis<'a> {
         self.run_step(last, world, &mut ends);
         self.stdin = outer_stdin.unwrap_or(self.stdin);
         for end in &ends {
-            if !earlier.is_empty() {
+            let is_unchanged = end.flow == Flow::Normal
+                && end.names.is_same(world.names)
+                && core::ptr::eq(end.cwd.raw(), world.cwd.raw());
+            if !earlier.is_empty() && !is_unchanged {
                 // bash runs the last command in a subshell; zsh, and bash with lastpipe, do not.
                 include(out, World { output: end.output, status: Status::Either, ..*world });
             }

@@ -1,6 +1,6 @@
 //! Code that runs later than it is written: functions and traps.
 
-use alloc::{collections::BTreeMap, vec::Vec};
+use alloc::vec::Vec;
 use core::mem;
 
 use super::{
@@ -12,6 +12,7 @@ use super::{
 use crate::{
     Span,
     shell::syntax::tree::Step,
+    sparse::SparseMap,
     text::{Arg, Hole},
 };
 
@@ -19,7 +20,13 @@ use crate::{
 #[derive(Default)]
 pub struct Definitions<'a> {
     order: Vec<&'a Step<'a>>,
-    uncalled: BTreeMap<*const Step<'a>, Option<World<'a>>>,
+    uncalled: SparseMap<*const Step<'a>, Option<World<'a>>>,
+}
+
+impl Definitions<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.order.is_empty()
+    }
 }
 
 pub struct Trap<'a> {

@@ -19,11 +19,7 @@ mod redirect;
 mod tools;
 mod world;
 
-use alloc::{
-    collections::{BTreeMap, BTreeSet},
-    string::String,
-    vec::Vec,
-};
+use alloc::{string::String, vec::Vec};
 
 use bumpalo::Bump;
 use world::{Stream, World, Worlds};
@@ -34,6 +30,7 @@ use crate::{
     fact::{Access, Fact, Kind, Sweep, Unknown},
     limits::{self, Limit},
     paths::{self, View},
+    sparse::SparseMap,
     text::{Arg, Hole, Text},
 };
 
@@ -60,11 +57,11 @@ pub struct Analysis<'a> {
     locals: Vec<&'a str>,
     functions: functions::Definitions<'a>,
     traps: Vec<functions::Trap<'a>>,
-    attributes: BTreeMap<&'a str, declarations::Attribute>,
+    attributes: SparseMap<&'a str, declarations::Attribute>,
     /// What the command may have put into files. It only ever adds to what is judged.
-    contents: BTreeMap<&'a str, Text<'a>>,
+    contents: SparseMap<&'a str, Text<'a>>,
     /// Folders that the command made with mktemp, which `cd` cannot fail to enter.
-    fresh_folders: BTreeSet<&'a str>,
+    fresh_folders: SparseMap<&'a str, ()>,
     descriptors: redirect::Descriptors<'a>,
     uses_old_folder: Option<bool>,
     /// Whether the shell may be dash, to which `((a))` is a subshell and `[[` a program.
@@ -95,9 +92,9 @@ impl<'a> Analysis<'a> {
             locals: Vec::new(),
             functions: functions::Definitions::default(),
             traps: Vec::new(),
-            attributes: BTreeMap::new(),
-            contents: BTreeMap::new(),
-            fresh_folders: BTreeSet::new(),
+            attributes: SparseMap::default(),
+            contents: SparseMap::default(),
+            fresh_folders: SparseMap::default(),
             descriptors: redirect::Descriptors::default(),
             uses_old_folder: None,
             may_be_dash: false,
@@ -143,7 +140,9 @@ impl<'a> Analysis<'a> {
 
     fn finish(&mut self, worlds: &[World<'a>]) {
         self.run_traps(worlds, 0);
-        self.run_uncalled_functions();
+        if !self.functions.is_empty() {
+            self.run_uncalled_functions();
+        }
         self.reopen_descriptors();
     }
 

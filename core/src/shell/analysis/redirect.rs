@@ -1,6 +1,6 @@
 //! Redirections and heredocs.
 
-use alloc::{collections::BTreeMap, string::ToString, vec::Vec};
+use alloc::{string::ToString, vec::Vec};
 
 use super::{
     Analysis,
@@ -11,6 +11,7 @@ use crate::{
     fact::{Access, Kind},
     paths,
     shell::syntax::tree::{Command, Content, Descriptor, List, Operator, Redirect, Step},
+    sparse::SparseMap,
     text::{Arg, Hole, Text},
 };
 
@@ -24,7 +25,7 @@ pub struct Descriptors<'a> {
     wrote_other: bool,
     /// How many process substitutions there have been, and each `>(...)` by its name.
     pipes: usize,
-    sinks: BTreeMap<&'a str, (List<'a>, World<'a>, Span)>,
+    sinks: SparseMap<&'a str, (List<'a>, World<'a>, Span)>,
 }
 
 impl Descriptors<'_> {

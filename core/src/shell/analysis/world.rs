@@ -121,7 +121,8 @@ impl<'a> World<'a> {
     /// Whether they differ in their status at most.
     pub fn is_like(&self, other: &Self) -> bool {
         let same_names = || self.names.is_same(other.names) || self.names.differences(other.names).next().is_none();
-        self.flow == other.flow && self.cwd == other.cwd && self.output == other.output && same_names()
+        let same_folder = core::ptr::eq(self.cwd.raw(), other.cwd.raw()) || self.cwd == other.cwd;
+        self.flow == other.flow && same_folder && self.output == other.output && same_names()
     }
 
     /// A world that covers both, which must have the same flow.
@@ -170,6 +171,9 @@ pub fn merge<'a>(worlds: &mut Worlds<'a>, together: impl Fn(&World<'a>, &World<'
 
 /// The output of a command, whichever of these worlds it ended in.
 pub fn output_of<'a>(arena: &'a Bump, worlds: &[World<'a>]) -> Stream<'a> {
+    if let [only] = worlds {
+        return only.output;
+    }
     let either = |a: Stream<'a>, b: Stream<'a>| match a.some_lines().then(arena, b.some_lines()) {
         _ if a == b => a,
         lines @ Stream::Lines(_) => lines,

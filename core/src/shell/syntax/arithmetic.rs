@@ -113,7 +113,8 @@ impl Parser<'_> {
     fn go_back(&mut self, attempt: &Attempt) -> Parsed {
         let length = self.position() - attempt.start;
         self.seek(attempt.start);
-        self.subshells.insert(self.address(), length);
+        let (address, length) = (self.address(), length);
+        self.subshells.insert(address, length);
         self.parts.truncate(attempt.parts);
         self.heredocs.truncate(attempt.heredocs);
         self.doubt = attempt.doubt;

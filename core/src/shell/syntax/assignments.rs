@@ -15,6 +15,10 @@ impl<'a> Parser<'a> {
         if !class::starts_name(self.byte_at(start)) {
             return false;
         }
+        let bytes = self.bytes_from(start);
+        if bytes.iter().find(|byte| !class::is(**byte, NAME)).is_none_or(|after| *after == b' ') {
+            return false;
+        }
         self.skip(NAME);
         let found = self.peek() == b'[' || self.at_equals();
         self.seek(start);

@@ -50,6 +50,16 @@ impl<'a> Parser<'a> {
         if !matches!(first, b'!' | b'{' | b'}' | b'[' | b']' | b'c'..=b'f' | b'i' | b's'..=b'u' | b'w') {
             return None;
         }
+        // The commonest commands start like a reserved word, and these letters set them apart.
+        if let [b's', b'e', b'd', ..]
+        | [b'c', b'a', b't', ..]
+        | [b'c', b'd', ..]
+        | [b'e', b'c', ..]
+        | [b't', b'a', ..]
+        | [b'f', b'i', b'n', ..] = self.bytes_from(self.position())
+        {
+            return None;
+        }
         Some(match self.plain_word()?.0 {
             "!" => Keyword::Bang,
             "time" => Keyword::Time,

@@ -1,7 +1,5 @@
 //! The parser's state: its limits, its errors, and the texts that it reads within other texts.
 
-use alloc::collections::BTreeMap;
-
 use bumpalo::Bump;
 
 use super::{
@@ -14,6 +12,7 @@ use super::{
 use crate::{
     Span,
     limits::{DEPTH, Limit, SYNTAX_NODES},
+    sparse::SparseMap,
 };
 
 /// Backquotes, heredocs and `((` make us read text again. All such reading may add up to this many times the input,
@@ -63,7 +62,7 @@ pub struct Parser<'a> {
     /// `shopt -s extglob` was seen, and takes effect on the next line.
     pub extended_globs_requested: bool,
     /// Each `((` known to open a subshell, by address, with the length that was read to find that out.
-    pub subshells: BTreeMap<usize, usize>,
+    pub subshells: SparseMap<usize, usize>,
     pub steps: Stack<'a, Step<'a>>,
     pub words: Stack<'a, Word<'a>>,
     pub parts: Stack<'a, Part<'a>>,
@@ -95,7 +94,7 @@ impl<'a> Parser<'a> {
             oddities: Oddities::default(),
             extended_globs: false,
             extended_globs_requested: false,
-            subshells: BTreeMap::new(),
+            subshells: SparseMap::default(),
             steps: Stack::new(arena),
             words: Stack::new(arena),
             parts: Stack::new(arena),

@@ -1,5 +1,7 @@
 //! Scratch space for the nodes of unfinished constructs.
 
+use core::mem::ManuallyDrop;
+
 use bumpalo::{Bump, collections::Vec};
 
 /// Enough for most commands, and small enough that they fit one 4 KiB arena chunk.
@@ -8,11 +10,12 @@ const FIRST_CAPACITY: usize = 8;
 const LONG: usize = 1024;
 
 /// One stack serves every nesting level: a construct notes the length, pushes, and takes what lies above its mark.
-pub struct Stack<'a, T>(Vec<'a, T>);
+/// The arena frees it, so it needs no drop.
+pub struct Stack<'a, T>(ManuallyDrop<Vec<'a, T>>);
 
 impl<'a, T: Copy> Stack<'a, T> {
     pub fn new(arena: &'a Bump) -> Self {
-        Self(Vec::new_in(arena))
+        Self(ManuallyDrop::new(Vec::new_in(arena)))
     }
 
     #[inline]
@@ -22,8 +25,8 @@ impl<'a, T: Copy> Stack<'a, T> {
 
     #[inline]
     pub fn push(&mut self, item: T) {
-        if self.0.capacity() == 0 {
-            self.0 = Vec::with_capacity_in(FIRST_CAPACITY, self.0.bump());
+        if self.0.len() == self.0.capacity() && self.0.is_empty() {
+            *self.0 = Vec::with_capacity_in(FIRST_CAPACITY, self.0.bump());
         }
         self.0.push(item);
     }
@@ -55,9 +58,15 @@ impl<'a, T: Copy> Stack<'a, T> {
     /// Moves everything above `mark` into a slice of its own.
     #[inline]
     pub fn take(&mut self, mark: usize) -> &'a [T] {
+        if self.mark() <= mark { &[] } else { self.take_some(mark) }
+    }
+
+    fn take_some(&mut self, mark: usize) -> &'a [T] {
         let arena = self.0.bump();
+        if mark == 0 && self.0.len() * 2 >= self.0.capacity() {
+            return core::mem::replace(&mut *self.0, Vec::new_in(arena)).into_bump_slice();
+        }
         let taken: &[T] = match self.above(mark) {
-            [] => return &[],
             [only] => core::slice::from_ref(arena.alloc(*only)),
             items if items.len() >= LONG.max(mark) => return self.give_away(mark),
             items => arena.alloc_slice_copy(items),
@@ -69,7 +78,7 @@ impl<'a, T: Copy> Stack<'a, T> {
     #[cold]
     fn give_away(&mut self, mark: usize) -> &'a [T] {
         let empty = Vec::new_in(self.0.bump());
-        let all = core::mem::replace(&mut self.0, empty).into_bump_slice();
+        let all = core::mem::replace(&mut *self.0, empty).into_bump_slice();
         let (kept, taken) = all.split_at_checked(mark).unwrap_or_default();
         self.0.extend_from_slice_copy(kept);
         taken

@@ -29,7 +29,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the word under the cursor if it is one run of plain or of quoted text, as most are. Tells whether it was.
-    #[inline]
+    #[inline(always)]
     pub fn quick_word(&mut self) -> Parsed<bool> {
         let start = self.position();
         let (text_start, text_end, end) = match self.byte_at(start) {
@@ -51,7 +51,7 @@ impl<'a> Parser<'a> {
                 (start, end, end)
             }
         };
-        if !self.word_ends_at(end) || self.byte_at(end) == b'(' {
+        if self.byte_at(end) != b' ' && (!self.word_ends_at(end) || self.byte_at(end) == b'(') {
             return Ok(false);
         }
         self.seek(end);
@@ -59,7 +59,7 @@ impl<'a> Parser<'a> {
         Ok(true)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_literal(&mut self, text: &'a str, start: usize) -> Parsed {
         self.words.push(Word { content: Content::Literal(text), span: self.span_from(start) });
         self.count_node()

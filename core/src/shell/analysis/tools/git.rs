@@ -6,6 +6,7 @@ use crate::{
     fact::{Access, Kind, Loss, Sweep, Unknown},
     paths::{self, glob},
     programs::Role,
+    scan,
     shell::analysis::{Analysis, environment::is_idle_command},
     text::{Arg, Hole, Text},
 };
@@ -187,16 +188,20 @@ impl<'a> Analysis<'a> {
             return;
         }
         let magic = raw.strip_prefix(":(").and_then(|rest| rest.split_once(')')).map(|(_, path)| path);
-        let path = magic.or_else(|| raw.rsplit_once(':').map(|(_, path)| path.trim_start_matches('/'))).unwrap_or(raw);
-        if path == raw && (raw.starts_with('/') || raw.starts_with("../")) {
+        let in_revision = scan::find_last_byte(raw.as_bytes(), b':').and_then(|colon| raw.get(colon + 1..));
+        let path = magic.or(in_revision).map_or(raw, |path| path.trim_start_matches('/'));
+        // Other words may be revisions, and as files they could not be secrets.
+        let may_be_secret = || {
+            let is_hidden = (path.starts_with('.') && !path.starts_with("..")) || paths::from_first_dot(path).is_some();
+            is_hidden
+                || paths::name(path).starts_with("id_")
+                || path.starts_with(['*', '?', '['])
+                || !Text::new(path).is_known()
+        };
+        if path.len() == raw.len() && (raw.starts_with('/') || raw.starts_with("../")) {
             // Outside a repository's files, `git diff` compares any two.
             self.touch(Access::Read, run.world.cwd, word, None);
-        } else if path.starts_with('.') && !path.starts_with("..")
-            || path.contains("/.")
-            || path.contains("id_")
-            || path.contains("env")
-            || Text::new(path).is_opaque()
-        {
+        } else if may_be_secret() {
             let pattern = if path.contains(['*', '?', '[']) {
                 glob::compile(self.arena, Text::new(path))
             } else {

@@ -22,6 +22,10 @@ use crate::{
     text::{Arg, Hole, Text},
 };
 
+/// Modifiers that change what a recursive operation reaches.
+const NARROWING: [Modifier; 4] =
+    [Modifier::Follows, Modifier::SkipsHidden, Modifier::SkipsIgnored, Modifier::NamesOnly];
+
 /// One run of a described program.
 pub struct Run<'r, 'a> {
     call: &'r Call<'a>,
@@ -76,7 +80,8 @@ impl<'a> Analysis<'a> {
         args: &[Arg<'a>],
         world: &mut World<'a>,
     ) {
-        let call = Call::new(self.arena, program, name.text.raw(), name.span, args);
+        // The arena frees it.
+        let call = core::mem::ManuallyDrop::new(Call::new(self.arena, program, name.text.raw(), name.span, args));
         let mut run = Run {
             call: &call,
             world: World { output: Stream::Empty, ..*world },
@@ -89,8 +94,13 @@ impl<'a> Analysis<'a> {
             has_program: false,
             first_fact: self.facts.len(),
         };
-        self.prepare(&mut run);
-        self.apply_flags(&mut run);
+        if call.mentions_any() || NARROWING.into_iter().any(|modifier| call.has(modifier)) {
+            self.prepare(&mut run);
+            self.apply_flags(&mut run);
+        }
+        for (doubt, word) in &call.doubts {
+            self.doubt(*doubt, *word, &mut run);
+        }
         call.each_operand_group(|role, words, position| self.apply_operands(role, words, position, &mut run));
         if let Some((role, command)) = call.nested {
             self.run_nested(role, command, &mut run);
@@ -115,8 +125,7 @@ impl<'a> Analysis<'a> {
             let base = bases.next().map(|base| if bases.next().is_some() { Hole::Unknown.text() } else { base.text });
             run.base = base.map_or(run.base, |base| paths::join(self.arena, run.world.cwd, base));
         }
-        let narrows = [Modifier::Follows, Modifier::SkipsHidden, Modifier::SkipsIgnored, Modifier::NamesOnly];
-        if narrows.into_iter().any(|modifier| call.has(modifier))
+        if NARROWING.into_iter().any(|modifier| call.has(modifier))
             || call.mentions(Role::Only)
             || call.mentions(Role::Skip)
         {
@@ -127,7 +136,7 @@ impl<'a> Analysis<'a> {
     #[inline(never)]
     fn apply_flags(&mut self, run: &mut Run<'_, 'a>) {
         let call = run.call;
-        for flag in &call.flags {
+        for flag in call.flags.iter().filter(|flag| flag.behaviour.roles != 0) {
             for directive in flag.behaviour.each_directive() {
                 let span = if flag.name.is_empty() { call.span } else { flag.span };
                 match (act(directive.role), directive.fixed_target(), flag.value) {
@@ -148,9 +157,6 @@ impl<'a> Analysis<'a> {
         }
         if call.program_given {
             self.read_script_flags(run);
-        }
-        for (doubt, word) in &call.doubts {
-            self.doubt(*doubt, *word, run);
         }
     }
 
@@ -238,6 +244,10 @@ impl<'a> Analysis<'a> {
             Role::Xargs => self.xargs(words, run),
             Role::Bash => self.bash(words, run),
             Role::Env => self.env(words, run),
+            Role::Read if !words.is_empty() && !run.call.mentions(Role::Base) => {
+                words.iter().for_each(|word| self.read_file(*word, run.base, run.sweep_if_recursive(), run))
+            }
+            Role::Sed | Role::Script => words.iter().for_each(|word| self.run_language(role, *word, run.base, run)),
             _ => self.apply_to_each(role, words, position, run),
         }
     }
@@ -256,7 +266,7 @@ impl<'a> Analysis<'a> {
             Role::Read if words.is_empty() => run.reads_stdin = true,
             _ => {
                 // tar's `-C` leaves the operands before it alone.
-                let has_base = run.base != run.world.cwd;
+                let has_base = run.call.mentions(Role::Base);
                 let based_from = run
                     .call
                     .flags
@@ -279,24 +289,21 @@ impl<'a> Analysis<'a> {
     fn apply(&mut self, role: Role, word: Arg<'a>, folder: Text<'a>, run: &mut Run<'_, 'a>) {
         let (recursive, tree) = (run.sweep_if_recursive(), Some(run.sweep));
         let (access, sweep) = match role {
-            Role::Read | Role::Archive | Role::Write if word.text.raw() == "-" && role != Role::Write => {
-                run.reads_stdin = true;
-                return;
-            }
+            Role::Archive if word.text.raw() == "-" => return self.read_file(word, folder, None, run),
             Role::List => (Access::List, None),
-            Role::Read => (Access::Read, recursive),
-            Role::ReadTree => (Access::Read, tree),
+            Role::Read => return self.read_file(word, folder, recursive, run),
+            Role::ReadTree => return self.read_file(word, folder, tree, run),
             Role::Search
                 if recursive.is_none() || (run.call.has(Modifier::PrefersStdin) && self.stdin != Stream::Empty) =>
             {
                 return;
             }
-            Role::Search => (Access::Read, recursive),
+            Role::Search => return self.read_file(word, folder, recursive, run),
             Role::Archive if run.call.has(Modifier::RemotePaths) && network::is_remote(word.text) => {
                 return self.connect(Kind::Send, word);
             }
             Role::Archive if run.call.has(Modifier::Creates) => (Access::Write, None),
-            Role::Archive => (Access::Read, None),
+            Role::Archive => return self.read_file(word, folder, None, run),
             Role::Write if word.text.raw() == "-" => return,
             Role::Write | Role::Attributes => (Access::Write, recursive),
             Role::MakeFolder => (Access::Place, None),
@@ -315,10 +322,16 @@ impl<'a> Analysis<'a> {
         } else {
             word
         };
-        let path = self.touch(access, folder, word, sweep);
-        if access == Access::Read {
+        self.touch(access, folder, word, sweep);
+    }
+
+    #[inline]
+    fn read_file(&mut self, word: Arg<'a>, folder: Text<'a>, sweep: Option<&'a Sweep<'a>>, run: &mut Run<'_, 'a>) {
+        if word.text.raw() == "-" {
+            run.reads_stdin = true;
+        } else {
+            run.input = self.touch(Access::Read, folder, word, sweep);
             run.inputs += if word.many || sweep.is_some() { 2 } else { 1 };
-            run.input = path;
         }
     }
 
@@ -376,13 +389,13 @@ impl<'a> Analysis<'a> {
         if run.call.has(Modifier::Interpreter) && !run.has_program && !run.call.has(Modifier::Instead) {
             self.interpret_stdin(run);
         }
-        let is_online = self.trace_downloads(run);
+        let is_online = (self.used_network || run.call.name == "tee") && self.trace_downloads(run);
         if self.capturing {
             let output = if is_online { Stream::Text(Hole::Download.text()) } else { self.output(run) };
             world.print(self.arena, output);
         }
         // It may have taken any part of the input that later commands share.
-        if self.stdin != Stream::Empty && self.stdin != Stream::unknown() {
+        if !matches!(self.stdin, Stream::Empty) && self.stdin != Stream::unknown() {
             let takes_bytes = run.reads_stdin || run.call.name == "dd" || run.input.raw().starts_with("/dev/");
             self.stdin = if takes_bytes { Stream::Text(self.stdin.blurred()) } else { self.stdin.some_lines() };
         }

@@ -95,10 +95,8 @@ impl<'a> Analysis<'a> {
     }
 
     /// Marks what the program wrote as downloaded if it had a download to write, and returns whether it had.
+    #[inline(never)]
     pub(super) fn trace_downloads(&mut self, run: &Run<'_, 'a>) -> bool {
-        if !self.used_network && run.call.name != "tee" {
-            return false;
-        }
         let facts = self.facts.get(run.first_fact..).unwrap_or_default();
         let is_download = |path| self.recall(path).is_some_and(|content| content.has(Hole::Download));
         let is_online = self.stdin.blurred().has(Hole::Download) && (run.reads_stdin || run.inputs == 0)

@@ -62,7 +62,7 @@ impl<'a> Analysis<'a> {
             1 if !run.reads_stdin => Some(self.stream_from(run.input)),
             _ => None,
         };
-        match (run.call.prints, input) {
+        match (run.call.prints(), input) {
             (Prints::Nothing, _) => Stream::Empty,
             (Prints::Input, Some(Stream::Empty)) | (Prints::Lines, Some(Stream::Empty)) => Stream::unknown(),
             (Prints::Input, Some(input)) => input,
@@ -97,18 +97,18 @@ impl<'a> Analysis<'a> {
         let mut roots = Vec::new();
         call.each_operand_group(|role, words, _| {
             let is_path = matches!(role, Some(Role::Read | Role::ReadTree | Role::List | Role::Search))
-                || call.prints == Prints::Tracked;
+                || call.prints() == Prints::Tracked;
             roots.extend(words.iter().filter(|_| is_path).map(|word| word.text));
         });
         self.spend(roots.len() * (1 + sweep.only.len()), call.span);
         let any = if call.has_flag(&["-a", "-A", "--all", "--almost-all", "-f"])
-            || call.prints != Prints::Entries && !sweep.skips_hidden
+            || call.prints() != Prints::Entries && !sweep.skips_hidden
         {
             Hole::AnyName
         } else {
             Hole::Star
         };
-        if call.prints == Prints::Entries {
+        if call.prints() == Prints::Entries {
             // A folder among the operands prints its bare names, which a type such as `*.txt` is taken not to be.
             let is_typed = |root: &Text<'a>| {
                 root.is_pattern()
@@ -123,7 +123,7 @@ impl<'a> Analysis<'a> {
                 self.lines(roots.iter().copied().chain(names))
             };
         }
-        let is_tracked = call.prints == Prints::Tracked;
+        let is_tracked = call.prints() == Prints::Tracked;
         let tree = match (sweep.skips_hidden, sweep.skips_ignored || is_tracked) {
             (true, _) => Hole::VisibleTree,
             (false, true) if sweep.only.is_empty() => Hole::UnignoredTree,
@@ -205,7 +205,7 @@ impl<'a> Analysis<'a> {
         for word in words.iter().filter(|word| !word.text.raw().starts_with('+') && !run.call.has_flag(&["-j"])) {
             self.mark(Kind::System, run.call.span.to(word.span));
         }
-        let format = words.last()?.text.known()?.strip_prefix('+').filter(|_| run.call.prints != Prints::Text)?;
+        let format = words.last()?.text.known()?.strip_prefix('+').filter(|_| run.call.prints() != Prints::Text)?;
         Some(self.concat(&[&date_text(format)?]))
     }
 
@@ -228,7 +228,7 @@ impl<'a> Analysis<'a> {
         let path = folder.map_or(name, |folder| self.concat(&[folder.raw().trim_end_matches('/'), "/", name.raw()]));
         let made = self.touch(Access::Place, run.world.cwd, Arg { text: path, ..template }, None);
         if call.has_flag(&["-d", "--directory"]) && !call.has_flag(&["-u", "--dry-run"]) {
-            self.fresh_folders.insert(paths::normalise(self.arena, made.raw()));
+            self.fresh_folders.insert(paths::normalise(self.arena, made.raw()), ());
         }
         // With no template, or several, systems differ on what is made.
         if words.len() > 1 || template.many { Hole::Unknown.text() } else { path }

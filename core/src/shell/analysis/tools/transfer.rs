@@ -132,7 +132,7 @@ impl<'a> Analysis<'a> {
         let is_root = !path.is_opaque() && roots.iter().any(|root| paths::below(normal, root).is_some());
         is_root
             || matches!(paths::name(path.raw()), "." | "..")
-            || self.fresh_folders.contains(normal)
+            || self.fresh_folders.contains_key(normal)
             || self.entry_now(path, run) == Some(Entry::Folder)
     }
 
