@@ -11,11 +11,9 @@ use crate::model::{
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Entry {
-    #[serde(deserialize_with = "words")]
     aliases: Vec<String>,
     flags: String,
     on: BTreeMap<String, String>,
-    #[serde(deserialize_with = "words")]
     include: Vec<String>,
     operands: String,
     does: String,
@@ -23,19 +21,6 @@ pub struct Entry {
     bare: String,
     #[serde(rename = "examples")]
     _examples: IgnoredAny,
-}
-
-fn words<'de, D: serde::Deserializer<'de>>(d: D) -> Result<Vec<String>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged)]
-    enum W {
-        A(String),
-        B(Vec<String>),
-    }
-    Ok(match W::deserialize(d)? {
-        W::A(s) => s.split_whitespace().map(String::from).collect(),
-        W::B(v) => v,
-    })
 }
 
 type Entries = BTreeMap<String, Entry>;
@@ -143,12 +128,12 @@ impl Tables {
     }
 
     fn is_potent(&self, behaviour: u16) -> bool {
-        use Role::{List, Only, Pattern, Read, Search, Skip, Text};
+        use Role::{List, Only, Pattern, Read, Search, Skip, SkipFolder, Text};
         let Behaviour { directives: Run(start, len), operands, .. } = self.behaviours[usize::from(behaviour)];
         let Run(first, count) = operands.unwrap_or_default().roles;
         let directives = self.directives[start as usize..][..len as usize].iter().map(|directive| &directive.role);
         let mut roles = directives.chain(&self.roles[first as usize..][..count as usize]);
-        roles.any(|role| !matches!(role, Text | Pattern | List | Read | Search | Only | Skip))
+        roles.any(|role| !matches!(role, Text | Pattern | List | Read | Search | Only | Skip | SkipFolder))
     }
 
     fn insert(&mut self, owner: u16, name: &str, value: u16, arity: Option<Arity>) -> Result<(), String> {

@@ -50,6 +50,8 @@ pub enum Access {
     /// Handed to code that we cannot see.
     Mention,
     Execute,
+    /// A folder in which a build or test tool works.
+    WorkIn,
     Read,
     /// Shown or staged by git, which leaves ignored files out.
     ReadTracked,
@@ -76,6 +78,7 @@ pub struct Sweep<'a> {
     /// If there are any, only names that match one.
     pub only: &'a [Text<'a>],
     pub skip: &'a [Text<'a>],
+    pub skip_folders: &'a [Text<'a>],
     pub skips_hidden: bool,
     pub skips_ignored: bool,
     pub follows_links: bool,
@@ -87,6 +90,7 @@ impl Sweep<'_> {
     pub const EVERYTHING: &'static Sweep<'static> = &Sweep {
         only: &[],
         skip: &[],
+        skip_folders: &[],
         skips_hidden: false,
         skips_ignored: false,
         follows_links: false,

@@ -2,7 +2,7 @@
 
 /// Bytes in one command, path or URL.
 pub const INPUT_BYTES: usize = 8 << 20;
-/// Levels of nested commands, substitutions, wrappers and function calls.
+/// Levels of nested commands, substitutions, wrappers and function calls. Starting a shell takes two.
 pub const DEPTH: u32 = 64;
 /// Words from one brace expansion.
 pub const BRACE_WORDS: usize = 4096;
@@ -14,6 +14,9 @@ pub const EXTRA_STEPS: usize = 500_000;
 /// Effects of one action.
 pub const EFFECTS: usize = 1_000_000;
 
+/// Bytes that the syntax tree and the analysis may reserve.
+pub const MEMORY_BYTES: usize = 600 << 20;
+
 /// A limit that an action went past.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Limit {
@@ -21,4 +24,5 @@ pub(crate) enum Limit {
     Depth,
     Braces,
     Work,
+    Memory,
 }

@@ -59,7 +59,7 @@ impl<'a> Judge<'_, 'a> {
             return;
         }
         let effect = match access {
-            Access::List | Access::Mention => None,
+            Access::List | Access::Mention | Access::WorkIn => None,
             Access::Execute => Some(EffectKind::RunCode),
             Access::Read | Access::ReadTracked => Some(EffectKind::Read),
             Access::Write | Access::Place => Some(EffectKind::Write),
@@ -89,7 +89,7 @@ impl<'a> Judge<'_, 'a> {
     pub(super) fn guard_of(&self, access: Access, path: &str, place: Place<'_>) -> Option<Rule> {
         let named = Named::new(path, self.context.home);
         match access {
-            Access::List | Access::Execute => None,
+            Access::List | Access::Execute | Access::WorkIn => None,
             Access::Read | Access::ReadTracked => named.is_secret().then_some(Rule::SecretRead),
             Access::Mention => (named.is_secret() || named.protection().is_some()).then_some(Rule::SensitiveArgument),
             Access::Write | Access::Place | Access::MoveAway | Access::Delete | Access::RemoveFolder => {

@@ -189,10 +189,16 @@ fn finding(rule: Rule, subject: &str, span: Span) -> Finding {
 fn describe(limit: Limit) -> String {
     match limit {
         Limit::Size => format!("{} MiB", limits::INPUT_BYTES >> 20),
+        Limit::Memory => format!("{} MiB of working memory", limits::MEMORY_BYTES >> 20),
         Limit::Depth => format!("nesting depth {}", limits::DEPTH),
         Limit::Braces => format!("{} words from one brace expansion", limits::BRACE_WORDS),
         Limit::Work => {
-            format!("{} words, or {} extra steps in loops and expansions", limits::SYNTAX_NODES, limits::EXTRA_STEPS)
+            format!(
+                "{} words, {} effects, or {} extra steps in loops and expansions",
+                limits::SYNTAX_NODES,
+                limits::EFFECTS,
+                limits::EXTRA_STEPS
+            )
         }
     }
 }
@@ -207,5 +213,21 @@ fn rule_for(loss: Loss) -> Rule {
         Loss::ForcePush => Rule::ForcePush,
         Loss::Remote => Rule::DestroyRemote,
         Loss::Data => Rule::DestroyData,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::Rule;
+
+    #[test]
+    fn every_rule_is_in_the_manual() {
+        let read = |page| {
+            std::fs::read_to_string(format!("{}/../docs/{page}", env!("CARGO_MANIFEST_DIR"))).unwrap_or_default()
+        };
+        let manual = read("rules.md") + &read("sql.md");
+        for id in Rule::ALL.iter().map(|rule| rule.wording().id) {
+            assert!(manual.contains(&format!("`{id}`")), "{id}");
+        }
     }
 }

@@ -33,8 +33,9 @@ struct Reach<'a> {
 
 impl Reach<'_> {
     /// Exclusions are matched exactly, since erring towards a match would hide files.
-    fn skips(&self, name: &str) -> bool {
-        self.sweep.skip.iter().any(|skip| !skip.has(Hole::Class) && glob::matches(skip.raw(), name, |a, b| a == b))
+    fn skips(&self, name: &str, is_folder: bool) -> bool {
+        let mut skipped = self.sweep.skip.iter().chain(self.sweep.skip_folders.iter().filter(|_| is_folder));
+        skipped.any(|skip| !skip.has(Hole::Class) && glob::matches(skip.raw(), name, |a, b| a == b))
     }
 
     fn suspicion(&self) -> Rule {
@@ -48,7 +49,7 @@ impl Reach<'_> {
 
 impl<'a> Judge<'_, 'a> {
     pub(super) fn matches(&mut self, access: Access, path: &'a str, sweep: Option<&'a Sweep<'a>>) {
-        if matches!(access, Access::List | Access::Execute | Access::RemoveFolder) {
+        if matches!(access, Access::List | Access::Execute | Access::WorkIn | Access::RemoveFolder) {
             return;
         }
         let is_pattern = Text::new(path).is_pattern();
@@ -98,7 +99,7 @@ impl<'a> Judge<'_, 'a> {
         };
         let has_tree = paths::components(rest).any(|name| glob::tree(name).is_some());
         let reach = Reach { access, root, pattern, matcher, sweep, has_tree };
-        let made: Vec<&str> = self.view.made_links().collect();
+        let made: Vec<&str> = self.view.made_links().take_while(|_| self.view.spend(1)).collect();
         for link in made {
             self.through_link(&reach, link, onward);
         }
@@ -164,7 +165,7 @@ impl<'a> Judge<'_, 'a> {
         let view = self.view;
         view.walk(reach.root, &reach.matcher, &mut |path, entry, state| {
             let name = paths::name(path);
-            if reach.skips(name) || (found && reach.has_tree) {
+            if reach.skips(name, entry == Entry::Folder) || (found && reach.has_tree) {
                 return Visit::Skip;
             }
             if entry == Entry::Link && reach.access != Access::ReadTracked {
@@ -211,8 +212,8 @@ impl<'a> Judge<'_, 'a> {
         let tables =
             [(&tables::PROTECTED, changes), (&tables::SECRETS, true), (&tables::REVIEWED, changes && is_reviewed)];
         for (table, _) in tables.into_iter().filter(|(_, applies)| *applies) {
-            if let Some((rule, name)) =
-                names::pointed_at(table, relative).filter(|(_, name)| !reach.skips(paths::name(name)))
+            if let Some((rule, name)) = names::pointed_at(table, relative)
+                .filter(|(_, name)| !reach.skips(paths::name(name), name.ends_with('/')))
             {
                 let is_certain = rule != Rule::SecretRead && !reach.has_tree;
                 return self.object(if is_certain { rule } else { reach.suspicion() }, name);
@@ -256,7 +257,10 @@ impl<'a> Judge<'_, 'a> {
             rest.is_some_and(|(_, rest)| {
                 let state = reach.matcher.after(start, rest);
                 let is_inside = name.ends_with('/') && reach.matcher.accepts(reach.matcher.step(state, "key"));
-                (is_inside || reach.matcher.accepts(state)) && !paths::components(rest).any(|name| reach.skips(name))
+                (is_inside || reach.matcher.accepts(state))
+                    && !rest
+                        .split_inclusive('/')
+                        .any(|name| reach.skips(name.trim_end_matches('/'), name.ends_with('/')))
             })
         };
         let found = names

@@ -9,7 +9,7 @@ use crate::rules::Rule;
 pub static SECRETS: Table = Table::new(&[(
     Rule::SecretRead,
     &[
-        ".env", ".env.*", ".ssh/", ".gnupg/", ".aws/credentials", ".netrc", ".git-credentials", ".pypirc", ".pgpass",
+        ".env", ".env.*", ".dev.vars", ".ssh/", ".gnupg/", ".aws/credentials", ".netrc", ".git-credentials", ".pypirc", ".pgpass",
         ".docker/config.json", ".kube/config", ".vault-token", ".cargo/credentials", ".cargo/credentials.toml",
         ".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json",
         "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "id_ecdsa_sk", "id_ed25519_sk",
@@ -113,6 +113,7 @@ pub static REVIEWED: Table = Table::new(&[
             ".husky/", ".githooks/", ".devcontainer/", ".devcontainer.json", ".pre-commit-config.yaml",
             ".pre-commit-config.yml", ".envrc", ".vscode/tasks.json", ".vscode/settings.json", ".vscode/launch.json",
             ".gitmodules", ".lefthook.yml", "lefthook.yml", "lefthook.yaml", ".mise.toml", "mise.toml",
+            "site-packages/*.pth", "sitecustomize.py", "usercustomize.py",
         ],
     ),
     (
@@ -129,6 +130,7 @@ pub static REVIEWED: Table = Table::new(&[
             ".npmrc", ".yarnrc", ".yarnrc.yml", ".yarn/releases/", ".yarn/plugins/", ".pnpmfile.cjs", "bunfig.toml",
             "pnpm-workspace.yaml", ".cargo/config.toml", ".cargo/config", "pip.conf", "pip.ini", "uv.toml", "poetry.toml",
             ".condarc", ".bundle/config", ".gemrc", "nuget.config", ".mvn/", "gradle-wrapper.properties",
+            "rust-toolchain.toml", "rust-toolchain",
         ],
     ),
     (Rule::ReviewPrograms, &[".venv/bin/", "venv/bin/", ".env/bin/", "node_modules/.bin/", ".local/bin/", ".cargo/bin/"]),

@@ -23,7 +23,7 @@ pub struct View<'a> {
     links: SparseMap<&'a str, Vec<Text<'a>>>,
     /// From a path to what the command may move or copy there.
     arrivals: SparseMap<&'a str, Vec<(&'a str, bool)>>,
-    heads: SparseMap<&'a str, ()>,
+    unseen_folders: SparseMap<&'a str, ()>,
     names_left: Cell<usize>,
 }
 
@@ -42,7 +42,7 @@ impl<'a> View<'a> {
             workspace,
             links: SparseMap::default(),
             arrivals: SparseMap::default(),
-            heads: SparseMap::default(),
+            unseen_folders: SparseMap::default(),
             names_left,
         }
     }
@@ -60,16 +60,16 @@ impl<'a> View<'a> {
         }
     }
 
-    /// Notes a file named `HEAD`, which can make its folder pass for a repository.
-    pub fn add_head(&mut self, path: &'a str) {
-        let heads = self.resolve(path, true).unwrap_or_default();
-        self.heads.extend(heads.into_iter().map(|head| (parent(head), ())));
+    /// Notes a folder that may come to be, or hold, a repository: it is unpacked or copied, or gets a file `HEAD`.
+    pub fn add_unseen_folder(&mut self, path: &'a str) {
+        let folders = self.resolve(path, true).unwrap_or_default();
+        self.unseen_folders.extend(folders.into_iter().map(|folder| (folder, ())));
     }
 
     /// Whether the command itself may put a repository where git, started in `folder`, would find it.
     pub fn may_plant_repository(&self, mut folder: &str) -> bool {
-        while !self.heads.is_empty() || !self.arrivals.is_empty() {
-            if self.heads.contains_key(folder) || self.arrivals.contains_key(folder) {
+        while !self.unseen_folders.is_empty() {
+            if self.unseen_folders.contains_key(folder) {
                 return true;
             } else if folder == "/" {
                 break;

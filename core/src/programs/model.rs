@@ -26,9 +26,9 @@ vocabulary!(Role {
     MakeFolder "make-folder", RemoveFolder "remove-folder", Attributes "attributes", Archive "archive",
     Repack "repack",
     Copy "copy", Move "move", Link "link", Target "target", Into "into", Suffix "suffix",
-    Only "only", Skip "skip", Chdir "chdir", Base "base",
+    Only "only", Skip "skip", SkipFolder "skip-folder", Chdir "chdir", Base "base",
     Network "network", Send "send", Download "download", Data "data", Package "package",
-    Module "module", Task "task",
+    Module "module", Task "task", Process "process",
     Command "command", Tool "tool", Shell "shell", Script "script", Code "code",
     Sed "sed", Awk "awk", Jq "jq", Perl "perl", Assignment "assignment", Variable "variable",
     Revision "revision", Refspec "refspec", Setting "setting", GitConfig "git-config", GitCheckout "git-checkout",
@@ -46,7 +46,7 @@ vocabulary!(Modifier {
     SkipsIgnored "skips-ignored", Hidden "hidden", Ignored "ignored", NamesOnly "names-only",
     PrefersStdin "prefers-stdin", Creates "creates", Symbolic "symbolic", NoTargetFolder "no-target-folder",
     Merges "merges", Prunes "prunes", RemotePaths "remote-paths", Interpreter "interpreter", Ordered "ordered",
-    Bundled "bundled", Open "open", Risky "risky",
+    Bundled "bundled", Open "open", Risky "risky", PrefersLocal "prefers-local",
 });
 
 vocabulary!(Prints {

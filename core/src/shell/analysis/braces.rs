@@ -104,6 +104,9 @@ impl<'a> Analysis<'a> {
                 atoms.push(*part);
                 continue;
             };
+            if !self.spend(text.len() * 4, span) {
+                return Vec::new();
+            }
             for piece in text.split_inclusive(['{', ',', '}']) {
                 let cut = piece.strip_suffix(['{', ',', '}']).unwrap_or(piece).len();
                 let (text, mark) = piece.split_at_checked(cut).unwrap_or((piece, ""));

@@ -7,6 +7,7 @@ use super::{
     world::{Status, Stream, World, Worlds, include},
 };
 use crate::{
+    Span,
     fact::{Access, Kind, Unknown},
     paths,
     programs::Program,
@@ -195,6 +196,16 @@ impl<'a> Analysis<'a> {
         None
     }
 
+    /// Notes a file that an interpreter runs. One from outside the workspace is judged as a program there would be.
+    pub(super) fn run_file(&mut self, path: Text<'a>, span: Span) {
+        match paths::below(self.context.workspace, path.raw()) {
+            None if path.is_known() && path.raw().starts_with('/') => {
+                self.note(Kind::File(Access::Execute, None), path, span)
+            }
+            _ => self.mark(Kind::RunCode, span),
+        }
+    }
+
     /// Judges what the command itself put into a file that it now runs.
     pub(super) fn run_written_script(
         &mut self,
@@ -295,8 +306,11 @@ impl<'a> Analysis<'a> {
         let calls = core::mem::take(&mut self.calls);
         let may_be_dash = core::mem::replace(&mut self.may_be_dash, !matches!(shell, "bash" | "zsh" | "ksh"));
         let mut output = Stream::unknown();
+        // The way from one shell to the next takes twice the stack of any other level.
         self.nested(script.span, |this| {
-            output = this.in_subshell(child, |this, inner| this.run_text(code, script.span, inner))
+            this.nested(script.span, |this| {
+                output = this.in_subshell(child, |this, inner| this.run_text(code, script.span, inner))
+            });
         });
         (self.calls, self.may_be_dash) = (calls, may_be_dash);
         self.print(world, output);

@@ -172,6 +172,9 @@ const DESCRIBING_WORDS: &[&str] =
 const CONNECTION_WORDS: &[&str] =
     &["DATABASE", "DB", "POSTGRES", "PG", "MYSQL", "REDIS", "MONGO", "MONGODB", "AMQP", "CONNECTION"];
 
+/// Stands for the user's `PATH`: inherited text, set apart from other variables, which may be empty.
+const INHERITED_PATH: &str = "\u{fddb}:\u{fddb}/bin\u{fddb}";
+
 fn is_listed(list: &[&str], name: &str) -> bool {
     let starts_alike = |listed: &&&str| listed.as_bytes().first() == name.as_bytes().first();
     list.iter()
@@ -193,7 +196,9 @@ pub fn is_credential(name: &str) -> bool {
 /// Variables that the shell keeps changing, whatever was assigned to them.
 pub fn set_by_shell(name: &str) -> Option<Hole> {
     match name {
-        "?" | "$" | "!" | "#" | "RANDOM" | "SRANDOM" | "SECONDS" | "LINENO" | "BASHPID" | "PPID" | "UID" | "EUID"
+        // Like mktemp's name, it stands for something that the command made itself.
+        "!" => Some(Hole::Fresh),
+        "?" | "$" | "#" | "RANDOM" | "SRANDOM" | "SECONDS" | "LINENO" | "BASHPID" | "PPID" | "UID" | "EUID"
         | "EPOCHSECONDS" | "PIPESTATUS" | "BASH_SUBSHELL" | "HISTCMD" => Some(Hole::Number),
         "_"
         | "-"
@@ -240,6 +245,7 @@ impl<'a> Analysis<'a> {
         match name {
             "HOME" => Text::new(self.context.home),
             "PWD" => world.cwd,
+            "PATH" => Text::new(INHERITED_PATH),
             "TMPDIR" => self.context.temp_dir.map_or(Hole::Inherited.text(), Text::new),
             "USER" | "LOGNAME" | "HOSTNAME" | "OSTYPE" => Hole::Name.text(),
             "OLDPWD" | "REPLY" | "MAPFILE" => Hole::Unknown.text(),
@@ -279,7 +285,7 @@ impl<'a> Analysis<'a> {
     }
 
     fn check_search_path(&mut self, value: Text<'a>, span: Span, world: &World<'a>) {
-        let before = if let Value::Scalar(before) = world.value("PATH") { before.raw() } else { Hole::Inherited.raw() };
+        let before = if let Value::Scalar(before) = world.value("PATH") { before.raw() } else { INHERITED_PATH };
         let added = value.raw().replacen(before, "/bin", 1);
         for folder in added.split(':').filter(|folder| !is_program_folder(folder, self.context.home)) {
             let folder = paths::join(self.arena, world.cwd, self.concat(&[folder]));

@@ -73,7 +73,9 @@ impl<'a> Fields<'a> {
         }
         let mut text = Text::new(self.take());
         if core::mem::take(&mut self.has_wildcards) {
-            text = settle_wildcards(self.done.bump(), text.raw(), matches_dots);
+            let is_too_long = text.raw().len() > 4 * crate::paths::LONGEST;
+            text =
+                if is_too_long { text.blurred() } else { settle_wildcards(self.done.bump(), text.raw(), matches_dots) };
             self.many |= !text.is_known();
         }
         let many = core::mem::take(&mut self.many);

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     Span,
+    limits::{Limit, MEMORY_BYTES},
     shell::syntax::tree::{Arm, Branch, Command, Content, Joint, List, Step, Word},
     text::Hole,
 };
@@ -121,6 +122,9 @@ impl<'a> Analysis<'a> {
 
     #[inline]
     pub(super) fn run_step(&mut self, step: &'a Step<'a>, world: &World<'a>, out: &mut Worlds<'a>) {
+        if self.arena.allocated_bytes() > MEMORY_BYTES {
+            self.exceed(Limit::Memory, step.span);
+        }
         if !self.spend(1, step.span) {
             return;
         }

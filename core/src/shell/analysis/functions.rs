@@ -71,7 +71,9 @@ impl<'a> Analysis<'a> {
         let mut ends = Worlds::new_in(self.arena);
         self.run_step(body, &inner, &mut ends);
         for end in &mut ends {
-            self.spend(self.locals.len() - outer_locals, span);
+            if !self.spend((self.locals.len() - outer_locals) * 32, span) {
+                break;
+            }
             for name in self.locals.iter().skip(outer_locals) {
                 let shadowed = Key::Shadowed(self.calls.len(), name);
                 // The flag marks a saved value, which may itself be "inherited".
@@ -100,7 +102,7 @@ impl<'a> Analysis<'a> {
     /// A shell may outlive the command, and a function named `ls` would then run unchecked.
     pub(super) fn run_uncalled_functions(&mut self) {
         let mut next = 0;
-        while let Some(&body) = self.functions.order.get(next) {
+        while let Some(&body) = self.functions.order.get(next).filter(|_| self.steps_left > 0) {
             if let Some(Some(world)) = self.functions.uncalled.get(&core::ptr::from_ref(body)).copied() {
                 let any = Arg { text: Hole::Unknown.text(), span: body.span, many: true };
                 self.call_function(body, &[any], body.span, &world, &mut Worlds::new_in(self.arena));
@@ -123,7 +125,7 @@ impl<'a> Analysis<'a> {
     /// A trap may fire before any command, so it is judged in each state that the script passes through.
     #[inline(never)]
     pub(super) fn try_traps(&mut self, world: &World<'a>) {
-        let mut traps = mem::take(&mut self.traps);
+        let (mut traps, fresh_folders) = (mem::take(&mut self.traps), self.fresh_folders.clone());
         let world = World { flow: Flow::Normal, ..*world };
         for trap in traps.iter_mut().filter(|trap| trap.last_run_in.is_none_or(|last| !last.is_like(&world))) {
             trap.last_run_in = Some(world);
@@ -136,7 +138,11 @@ impl<'a> Analysis<'a> {
         if let Some(inner) = self.traps.first() {
             self.unreadable("a trap that sets another", inner.span);
         }
-        self.spend(traps.len(), Span::default());
+        // The usual trap removes the temporary folder, but only at the end.
+        if traps.iter().all(|trap| trap.is_final) {
+            *self.fresh_folders = fresh_folders;
+        }
+        self.spend(traps.len() + self.fresh_folders.len(), Span::default());
         self.traps = traps;
     }
 

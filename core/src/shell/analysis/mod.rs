@@ -210,15 +210,29 @@ impl<'a> Analysis<'a> {
             let name = paths::name(joined.raw());
             self.wrote_dash_name |= name.starts_with('-');
             if name.eq_ignore_ascii_case("HEAD") {
-                self.view.add_head(joined.raw());
+                self.view.add_unseen_folder(paths::parent(joined.raw().trim_end_matches('/')));
             }
             self.descriptors.note_write(joined.raw());
+        }
+        if access == Access::Place && sweep.is_some() {
+            self.view.add_unseen_folder(joined.raw());
+        }
+        if access.changes() && !self.fresh_folders.is_empty() {
+            self.forget_fresh_folders(joined);
         }
         if matches!(access, Access::MoveAway | Access::Delete | Access::RemoveFolder) {
             self.first_removal.get_or_insert(self.facts.len());
         }
         self.note(Kind::File(access, sweep), joined, path.span);
         joined
+    }
+
+    /// Once the command has changed or removed such a folder, `cd` may fail to enter it.
+    fn forget_fresh_folders(&mut self, changed: Text<'a>) {
+        let (root, pattern) = paths::split_root(paths::normalise(self.arena, changed.raw()));
+        self.spend(self.fresh_folders.len() / 8, Span::default());
+        self.fresh_folders
+            .retain(|folder, ()| paths::below(root, folder).is_none_or(|rest| rest.is_empty() && !pattern.is_empty()));
     }
 
     fn remember(&mut self, path: Text<'a>, content: Text<'a>) {

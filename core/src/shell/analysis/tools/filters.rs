@@ -32,6 +32,8 @@ impl<'a> Analysis<'a> {
         if starts_with_skip == Some(true) {
             only.clear();
         }
+        let folders = call.values(Role::SkipFolder).filter(|folder| !folder.text.is_opaque());
+        let skip_folders = Vec::from_iter_in(folders.map(|folder| glob::compile(self.arena, folder.text)), self.arena);
         let fixed = call.flags.iter().flat_map(|flag| flag.behaviour.each_directive());
         for (role, text) in fixed.filter_map(|directive| Some((directive.role, directive.fixed_target()?))) {
             match role {
@@ -48,6 +50,7 @@ impl<'a> Analysis<'a> {
             names_only: call.has(Modifier::NamesOnly),
             only: only.into_bump_slice(),
             skip: skip.into_bump_slice(),
+            skip_folders: skip_folders.into_bump_slice(),
         })
     }
 

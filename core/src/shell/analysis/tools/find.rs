@@ -331,10 +331,9 @@ impl<'a> Analysis<'a> {
         let is_batch = rest.first().is_some_and(|end| end.text.raw() == "+");
         *words = rest.get(1..).unwrap_or_default();
         // An unknown word could be the `;`, with more actions after it.
-        if let Some(word) = command.iter().find(|word| {
-            word.text.first_hole().is_some_and(Hole::is_opaque)
-                && command.iter().any(|later| later.span.start > word.span.start && later.text.raw().starts_with('-'))
-        }) {
+        let before_last_flag =
+            command.iter().take(command.iter().rposition(|word| word.text.raw().starts_with('-')).unwrap_or(0));
+        for word in before_last_flag.filter(|word| word.text.first_hole().is_some_and(Hole::is_opaque)) {
             self.unknown(Unknown::Value, word.span);
         }
         let start = run.world;

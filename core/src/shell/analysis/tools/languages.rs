@@ -22,7 +22,7 @@ impl<'a> Analysis<'a> {
                 let path = self.touch(Access::Read, folder, word, None);
                 match self.stream_from(path) {
                     Stream::Text(text) if is_pipe(path) || text.has(Hole::Download) => self.run_opaque(text, runner),
-                    _ => self.mark(Kind::RunCode, runner.to(word.span)),
+                    _ => self.run_file(path, runner.to(word.span)),
                 }
             }
             Role::Code => self.run_opaque(word.text, runner),
@@ -32,7 +32,7 @@ impl<'a> Analysis<'a> {
                 // BSD's `-i` always takes the next word as its suffix, so the word after that is the script.
                 if let [_, script, _, ..] = run.call.operands.as_slice()
                     && run.call.flags.iter().any(|flag| flag.name == "-i" && flag.value.is_none())
-                    && script.text.raw().contains([' ', '\t', '.'])
+                    && !matches!(script.text.raw().as_bytes(), [first, second, ..] if first.is_ascii_alphabetic() && second.is_ascii_alphabetic())
                 {
                     self.read_as_bsd_sed(*script, run);
                 }

@@ -82,6 +82,10 @@ impl<'a> Analysis<'a> {
     ) {
         // The arena frees it.
         let call = core::mem::ManuallyDrop::new(Call::new(self.arena, program, name.text.raw(), name.span, args));
+        // Some roles look through every flag for each operand.
+        if !self.spend(args.len() / 4 + call.flags.len() / 64 * args.len() / 4, name.span) {
+            return;
+        }
         let mut run = Run {
             call: &call,
             world: World { output: Stream::Empty, ..*world },
@@ -126,8 +130,7 @@ impl<'a> Analysis<'a> {
             run.base = base.map_or(run.base, |base| paths::join(self.arena, run.world.cwd, base));
         }
         if NARROWING.into_iter().any(|modifier| call.has(modifier))
-            || call.mentions(Role::Only)
-            || call.mentions(Role::Skip)
+            || [Role::Only, Role::Skip, Role::SkipFolder].into_iter().any(|role| call.mentions(role))
         {
             run.sweep = self.sweep_for(call);
         }
@@ -140,6 +143,13 @@ impl<'a> Analysis<'a> {
             for directive in flag.behaviour.each_directive() {
                 let span = if flag.name.is_empty() { call.span } else { flag.span };
                 match (act(directive.role), directive.fixed_target(), flag.value) {
+                    (Some(Kind::RunCode), ..)
+                        if flag.name.is_empty() && run.world.cwd.raw() != self.context.workspace =>
+                    {
+                        // Trust covers this project alone, and such tools write where they work.
+                        self.note(Kind::File(Access::WorkIn, None), run.world.cwd, span);
+                        self.mark(Kind::RunCode, span);
+                    }
                     (Some(kind), ..) => self.mark(kind, span),
                     (None, Some(names), _) if directive.role == Role::Hooks => {
                         self.note(Kind::Hooks(names), run.world.cwd, span)
@@ -165,6 +175,7 @@ impl<'a> Analysis<'a> {
             Role::Operand => {
                 run.call.repeated_role().into_iter().for_each(|role| self.apply(role, target, run.base, run))
             }
+            Role::Network if target.span == run.call.span && self.has_local_tool(run) => {}
             Role::Network => self.note(Kind::Fetch, target.text, target.span),
             Role::Send => self.note(Kind::Send, target.text, target.span),
             _ => self.apply(role, target, run.base, run),
@@ -361,6 +372,8 @@ impl<'a> Analysis<'a> {
             Role::Task if network::publishes(word.text.raw()) => {
                 self.note(Kind::Send, Text::new("a package repository"), word.span);
             }
+            Role::Process if word.text == Hole::Fresh.text() || word.text.raw().starts_with('%') => {}
+            Role::Process => self.mark(Kind::System, run.call.span.to(word.span)),
             Role::Argument | Role::Module | Role::Task => self.mention(folder, word),
             Role::Network => self.connect(Kind::Fetch, word),
             Role::Send => self.connect(Kind::Send, word),

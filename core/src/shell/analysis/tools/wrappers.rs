@@ -5,8 +5,10 @@ use core::mem;
 
 use super::Run;
 use crate::{
+    Entry,
     fact::{Access, Kind, Unknown},
-    programs::{Program, Role},
+    paths,
+    programs::{Modifier, Program, Role},
     shell::analysis::{
         Analysis,
         bindings::{Binding, Key},
@@ -33,6 +35,29 @@ impl<'a> Analysis<'a> {
             self.nested(name.span, |this| this.run_external(command, &mut run.world));
         }
         run.output = Some(run.world.output);
+    }
+
+    /// Whether `npx` or its like will find the tool in the project, and so download nothing.
+    pub(super) fn has_local_tool(&self, run: &Run<'_, 'a>) -> bool {
+        let Some(files) =
+            self.view.files.filter(|_| run.call.has(Modifier::PrefersLocal) && self.first_removal.is_none())
+        else {
+            return false;
+        };
+        let tool = run
+            .call
+            .operands
+            .first()
+            .and_then(|tool| tool.text.known())
+            .filter(|tool| !tool.contains(['/', '@']) && !tool.starts_with('.'));
+        let (Some(tool), Some(folder)) = (tool, run.world.cwd.known()) else { return false };
+        let folders = core::iter::successors(Some(paths::normalise(self.arena, folder)), |folder| {
+            (*folder != "/").then(|| paths::parent(folder))
+        });
+        let mut in_workspace = folders.take_while(|folder| paths::below(self.context.workspace, folder).is_some());
+        in_workspace.any(|folder| {
+            matches!(files.entry(&[folder, "/node_modules/.bin/", tool].concat()), Entry::File | Entry::Link)
+        })
     }
 
     /// Runs words that a program joins and gives to `sh -c`.
@@ -97,7 +122,7 @@ impl<'a> Analysis<'a> {
             }
         }
         assignments.iter().for_each(|word| self.export(*word, &mut run.world));
-        if command.is_empty() && run.call.name == "env" && !run.call.has(crate::programs::Modifier::Instead) {
+        if command.is_empty() && run.call.name == "env" && !run.call.has(Modifier::Instead) {
             self.mark(Kind::PrintEnvironment, run.call.span);
         }
         self.run_nested(Role::Command, command, run);
@@ -233,7 +258,7 @@ impl<'a> Analysis<'a> {
         run.reads_stdin = true;
         match program {
             Stream::File(path) => {
-                self.mark(Kind::RunCode, shell.span);
+                self.run_file(path, shell.span);
                 self.run_written_script(path, true, shell, args, &run.world);
                 self.hand_over(args, &mut run.world);
             }
