@@ -82,7 +82,10 @@ impl<'a> Judge<'_, 'a> {
         let Some(files) = self.view.files else { return !has_file_extension(path) };
         let mut is_empty = true;
         match files.entry(path) {
-            Entry::Folder => files.list(path, &mut |_, _| core::mem::take(&mut is_empty) && false),
+            Entry::Folder => files.list(path, &mut |_, _| {
+                is_empty = false;
+                false
+            }),
             Entry::Unreadable => return true,
             Entry::Missing | Entry::File | Entry::Link => {}
         }

@@ -53,7 +53,8 @@ pub fn candidates(block: Block, classes: u8) -> u32 {
     if classes == EXPANDS {
         block.equal(END) | block.within(b'"', b'$') | block.equal(b'\\') | block.equal(b'`')
     } else if classes & (PUNCTUATION | NAME | DIGIT) == 0 {
-        block.within(END, b'*') | block.within(b';', b'?') | block.within(b'[', b'`') | block.within(b'{', b'~')
+        let near_letters = block.within(b';', b'?') | block.within(b'[', b'`') | block.within(b'{', b'~');
+        block.within(END, b'*') | (near_letters & !block.equal(b'_'))
     } else {
         u32::from(u16::MAX)
     }
