@@ -108,6 +108,7 @@ impl<'a> Text<'a> {
         Self(raw)
     }
 
+    #[inline]
     pub fn concat(arena: &'a Bump, pieces: &[&str]) -> Self {
         let mut joined = bumpalo::collections::String::with_capacity_in(pieces.iter().map(|p| p.len()).sum(), arena);
         for piece in pieces {

@@ -65,7 +65,7 @@ impl<'j, 'a> Judge<'j, 'a> {
             });
             decision.findings.dedup();
         }
-        if decision.effects.len() > 1 {
+        if !decision.effects.is_sorted_by(|a, b| a.span < b.span) {
             decision.effects.sort_by(|a, b| (a.span, a.kind, &a.target).cmp(&(b.span, b.kind, &b.target)));
             decision.effects.dedup();
         }

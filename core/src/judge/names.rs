@@ -92,9 +92,20 @@ impl<'p> Named<'p> {
     }
 
     pub fn protection(&self) -> Option<Rule> {
-        let installed = |first, tail| tables::INSTALLED.strip(first, tail).map(|_| Rule::ProtectedLoadwall);
-        let anywhere = tails(&self.path)
-            .find_map(|(first, tail)| tables::PROTECTED.rule(first, tail).or_else(|| installed(first, tail)));
+        // As with secrets, what is listed is hidden or is the file's own name.
+        let name = paths::name(&self.path);
+        let mut candidates = tails(paths::from_first_dot(&self.path).unwrap_or(name));
+        let installed = || {
+            let bytes = self.path.as_bytes();
+            let is_ours = |at: usize, _| {
+                bytes.get(at.saturating_sub(4)..at + 4).is_some_and(|name| name.eq_ignore_ascii_case(b"loadwall"))
+            };
+            scan::find(bytes, 0, |block| block.equal(b'w') | block.equal(b'W'), is_ours)?;
+            tails(&self.path)
+                .find_map(|(first, tail)| tables::INSTALLED.strip(first, tail))
+                .map(|_| Rule::ProtectedLoadwall)
+        };
+        let anywhere = candidates.find_map(|(first, tail)| tables::PROTECTED.rule(first, tail)).or_else(installed);
         anywhere.or_else(|| self.anchored(&tables::PROTECTED_IN_HOME, &tables::PROTECTED_ON_SYSTEM))
     }
 }

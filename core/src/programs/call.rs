@@ -116,6 +116,7 @@ impl<'a> Call<'a> {
         })
     }
 
+    #[inline(always)]
     fn enter(&mut self, program: &'static Program) {
         self.program = program;
         self.add_own(program.always);
@@ -186,7 +187,8 @@ impl<'a> Call<'a> {
                 }
             }
             self.doubt_hidden_flags(word, true);
-            let last = self.has(Modifier::Ordered) || self.next_role().is_some_and(Self::takes_the_rest);
+            let last =
+                words.len() == 0 || self.has(Modifier::Ordered) || self.next_role().is_some_and(Self::takes_the_rest);
             self.operands.push(word);
             if last {
                 break;
@@ -330,11 +332,13 @@ impl<'a> Call<'a> {
         self.replaced.unwrap_or(self.program.operands).roles.of(&ROLES)
     }
 
+    #[inline(always)]
     fn next_role(&self) -> Option<Role> {
         let (roles, repeated) = self.slots(self.replaced.unwrap_or(self.program.operands));
         roles.get(self.operands.len().min(repeated.unwrap_or(usize::MAX))).copied()
     }
 
+    #[inline(always)]
     fn slots(&self, operands: Operands) -> (&'static [Role], Option<usize>) {
         let repeated = operands.repeated.map(usize::from);
         match operands.roles.of(&ROLES) {
@@ -369,17 +373,23 @@ impl<'a> Call<'a> {
 
     /// Calls `visit` with each role, the operands that it takes, and how many came before them. `None` is for a surplus.
     pub fn each_operand_group(&self, mut visit: impl FnMut(Option<Role>, &[Arg<'a>], usize)) {
-        let Some(latest) = self.replaced else { return self.group(self.program.operands, &mut visit) };
-        self.group(latest, &mut visit);
-        let mut seen = alloc::vec::Vec::new();
-        for other in self.flags.iter().filter_map(|flag| flag.behaviour.operands) {
-            if other != latest && !seen.contains(&other) {
-                seen.push(other);
-                self.group(other, &mut visit);
+        let latest = self.replaced.unwrap_or(self.program.operands);
+        let mut others = alloc::vec::Vec::new();
+        for other in
+            self.flags.iter().take_while(|_| self.replaced.is_some()).filter_map(|flag| flag.behaviour.operands)
+        {
+            if other != latest && !others.contains(&other) {
+                others.push(other);
             }
+        }
+        let mut next = Some(latest);
+        while let Some(operands) = next {
+            self.group(operands, &mut visit);
+            next = others.pop();
         }
     }
 
+    #[inline(always)]
     fn group(&self, operands: Operands, visit: &mut impl FnMut(Option<Role>, &[Arg<'a>], usize)) {
         let (roles, repeated) = self.slots(operands);
         let mut rest = self.operands.as_slice();

@@ -10,8 +10,9 @@ pub use model::{Modifier, Prints, Program, Role};
 include!(concat!(env!("OUT_DIR"), "/programs.rs"));
 
 impl Run {
+    #[inline(always)]
     fn of<T>(self, table: &'static [T]) -> &'static [T] {
-        table.get(self.0 as usize..(self.0 + self.1) as usize).unwrap_or_default()
+        table.get(self.0 as usize..self.0 as usize + self.1 as usize).unwrap_or_default()
     }
 }
 
@@ -65,8 +66,10 @@ impl Slot {
 
 impl Program {
     /// The entry for `name`, or for `name` without a version suffix such as that of `python3.12` or `gcc-14`.
+    #[inline]
     pub fn named(name: &str) -> Option<&'static Self> {
         Self::under(ROOT, name).or_else(|| {
+            name.ends_with(|c: char| c.is_ascii_digit()).then_some(())?;
             let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
             let versioned = ["python", "pypy", "pip", "perl", "ruby", "php", "node", "bash"].contains(&stem);
             let compiler = stem.strip_suffix('-').filter(|stem| ["gcc", "g++", "clang", "clang++"].contains(stem));
@@ -74,6 +77,7 @@ impl Program {
         })
     }
 
+    #[inline(always)]
     fn under(owner: u16, name: &str) -> Option<&'static Self> {
         PROGRAMS.get(usize::from(find(owner, name.as_bytes(), false)?.value))
     }

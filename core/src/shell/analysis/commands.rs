@@ -135,7 +135,7 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn run_command(&mut self, args: &[Arg<'a>], world: &World<'a>, out: &mut Worlds<'a>) {
         let Some((name, rest)) = args.split_first() else { return include(out, *world) };
         match world.names.get(Key::Function(name.text.raw())).value {
@@ -149,17 +149,26 @@ impl<'a> Analysis<'a> {
     }
 
     /// Runs a program, as `exec` would find it.
+    #[inline]
     pub(super) fn run_external(&mut self, args: &[Arg<'a>], world: &mut World<'a>) {
         let Some((&first, rest)) = args.split_first() else { return };
-        let mut name = first.text.raw();
-        if first.many || name.bytes().any(|byte| byte == b'/' || byte == 0xef) {
-            let Some(plain) = self.run_by_path(first, rest, world) else { return };
-            name = plain;
+        match Program::named(first.text.raw()).filter(|_| !first.many) {
+            Some(program) => self.run_program(program, first, rest, world),
+            None => self.run_undescribed(first, rest, world),
         }
-        match Program::named(name) {
-            Some(program) => self.run_program(program, first.with(name), rest, world),
-            None if self.run_printer(first.with(name), rest, world) => {}
-            None => self.run_unknown(first.with(name), rest, world),
+    }
+
+    #[inline(never)]
+    fn run_undescribed(&mut self, mut name: Arg<'a>, args: &[Arg<'a>], world: &mut World<'a>) {
+        if name.many || !name.text.is_known() || name.text.raw().bytes().any(|byte| byte == b'/') {
+            let Some(plain) = self.run_by_path(name, args, world) else { return };
+            name = name.with(plain);
+            if let Some(program) = Program::named(plain) {
+                return self.run_program(program, name, args, world);
+            }
+        }
+        if !self.run_printer(name, args, world) {
+            self.run_unknown(name, args, world);
         }
     }
 
@@ -263,15 +272,22 @@ impl<'a> Analysis<'a> {
     /// Notes a word that may be a path, also as the value of `--flag=` or after `@`.
     pub(super) fn mention(&mut self, folder: Text<'a>, word: Arg<'a>) {
         let (raw, bytes) = (word.text.raw(), word.text.raw().as_bytes());
-        if raw.len() > paths::LONGEST
-            || scan::find(bytes, 0, |block| block.within(0, b' '), |_, byte| byte == b' ' || byte == b'\n').is_some()
-                && !raw.starts_with(['/', '.'])
-        {
-            return;
+        let is_break = |_, byte| matches!(byte, b' ' | b'\n' | b'=' | b'@');
+        let find_break =
+            |start| scan::find(bytes, start, |block| block.within(0, b' ') | block.within(b'=', b'@'), is_break);
+        let mut start = 0;
+        while let Some(at) = find_break(start) {
+            match bytes.get(at) {
+                Some(b'=' | b'@') => start = at + 1,
+                // Prose, unless it starts as a path.
+                _ if matches!(bytes.get(start), Some(b'/' | b'.')) && raw.len() <= paths::LONGEST => break,
+                _ => return,
+            }
         }
-        let start = scan::find_last_byte(bytes, b'=').max(scan::find_last_byte(bytes, b'@')).map_or(0, |at| at + 1);
         let path = raw.get(start..).unwrap_or_default();
-        if path.starts_with(['.', '/']) || path.starts_with("id_") || paths::from_first_dot(path).is_some() {
+        if matches!(path.as_bytes(), [b'.' | b'/', ..] | [b'i', b'd', b'_', ..])
+            || paths::from_first_dot(path).is_some()
+        {
             self.touch(Access::Mention, folder, word.with(path), None);
         }
     }

@@ -178,6 +178,11 @@ impl<'a> Analysis<'a> {
 
     pub fn note(&mut self, kind: Kind<'a>, subject: Text<'a>, span: Span) {
         self.used_network |= matches!(kind, Kind::Fetch | Kind::Send);
+        // Worlds that differ in something else often find the same thing. Tracing downloads needs every fact.
+        let is_repeat = |fact: &Fact<'a>| fact.span == span && fact.subject == subject && fact.kind == kind;
+        if !self.used_network && self.facts.iter().rev().take(6).any(is_repeat) {
+            return;
+        }
         if self.facts.len() < limits::EFFECTS {
             self.facts.push(Fact { kind, subject, span });
         } else {

@@ -63,7 +63,7 @@ pub fn candidates(block: Block, classes: u8) -> u32 {
 /// Whether a token that starts with `byte` is sure to be a word, and no operator, comment or descriptor.
 #[inline]
 pub fn starts_plain_word(byte: u8) -> bool {
-    starts_name(byte) || matches!(byte, b'-' | b'.' | b'/' | b'"' | b'\'')
+    matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'-' | b'.' | b'/' | b'"' | b'\'')
 }
 
 #[inline]

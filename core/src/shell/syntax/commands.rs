@@ -1,7 +1,7 @@
 //! Lists, pipelines and simple commands.
 
 use super::{
-    class::{self, END, META},
+    class::{END, META},
     keywords::Keyword,
     parser::{Parsed, Parser, Stop},
     parts::Context,
@@ -299,18 +299,10 @@ impl<'a> Parser<'a> {
             if !self.quick_word()? {
                 return Ok(Element::Word);
             }
-            // Most arguments follow one blank, and start with nothing that the checks above look for.
-            let takes_plain_words = !simple.after_both_streams
-                && !simple.declares
-                && (count > 0 || self.words.top().is_some_and(|name| !takes_arrays(name)));
-            while takes_plain_words
-                && self.byte_at(self.position()) == b' '
-                && class::starts_plain_word(self.byte_at(self.position() + 1))
-            {
-                self.advance(1);
-                if !self.quick_word()? {
-                    return Ok(Element::Word);
-                }
+            let may_declare =
+                simple.declares || (count == 0 && self.words.top().is_some_and(|name| takes_arrays(name)));
+            if !simple.after_both_streams && !may_declare {
+                self.plain_arguments()?;
             }
             simple.end = self.position();
         }

@@ -130,7 +130,8 @@ impl<'a> Parser<'a> {
             }
         }
         let text = core::str::from_utf8(decoded.into_bump_slice()).ok()?;
-        (!text.chars().any(|character| character == '\0' || RESERVED.contains(&character))).then_some(text)
+        let is_reserved = |character| character == '\0' || RESERVED.contains(&character);
+        (memchr::memchr2(0, 0xef, text.as_bytes()).is_none() || !text.contains(is_reserved)).then_some(text)
     }
 }
 

@@ -29,34 +29,50 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the word under the cursor if it is one run of plain or of quoted text, as most are. Tells whether it was.
-    #[inline(always)]
+    #[inline]
     pub fn quick_word(&mut self) -> Parsed<bool> {
         let start = self.position();
-        let (text_start, text_end, end) = match self.byte_at(start) {
+        let Some((text, end)) = self.quick_word_at(start) else { return Ok(false) };
+        self.seek(end);
+        self.push_literal(text, start)?;
+        Ok(true)
+    }
+
+    /// Reads such words for as long as each follows a single blank and is sure to be an argument.
+    pub fn plain_arguments(&mut self) -> Parsed {
+        let (bytes, mut position) = (self.bytes_from(0), self.position());
+        while let Some([b' ', first, ..]) = bytes.get(position..)
+            && class::starts_plain_word(*first)
+            && let Some((text, end)) = self.quick_word_at(position + 1)
+        {
+            self.words.push(Word { content: Content::Literal(text), span: self.span(position + 1, end) });
+            self.count_node()?;
+            position = end;
+        }
+        self.seek(position);
+        Ok(())
+    }
+
+    /// The text of the word at `start` and its end, if it is a single run.
+    #[inline(always)]
+    fn quick_word_at(&self, start: usize) -> Option<(&'a str, usize)> {
+        let (text, end) = match self.byte_at(start) {
             b'\'' => {
-                let Some(close) = crate::scan::find_byte(self.bytes_from(0), start + 1, b'\'') else {
-                    return Ok(false);
-                };
-                (start + 1, close, close + 1)
+                let close = crate::scan::find_byte(self.bytes_from(0), start + 1, b'\'')?;
+                (start + 1..close, close + 1)
             }
             b'"' => {
                 let close = self.find_class(start + 1, EXPANDS);
-                if self.byte_at(close) != b'"' {
-                    return Ok(false);
-                }
-                (start + 1, close, close + 1)
+                (self.byte_at(close) == b'"').then_some((start + 1..close, close + 1))?
             }
             _ => {
                 let end = self.find_class(start, WORD_BREAK | LIVE);
-                (start, end, end)
+                (start..end, end)
             }
         };
-        if self.byte_at(end) != b' ' && (!self.word_ends_at(end) || self.byte_at(end) == b'(') {
-            return Ok(false);
-        }
-        self.seek(end);
-        self.push_literal(self.slice(text_start, text_end), start)?;
-        Ok(true)
+        let ends =
+            matches!(self.byte_at(end), b' ' | class::END) || (self.word_ends_at(end) && self.byte_at(end) != b'(');
+        ends.then(|| (self.slice(text.start, text.end), end))
     }
 
     #[inline(always)]

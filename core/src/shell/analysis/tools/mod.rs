@@ -109,7 +109,13 @@ impl<'a> Analysis<'a> {
         if let Some((role, command)) = call.nested {
             self.run_nested(role, command, &mut run);
         }
-        self.conclude(&mut run, world);
+        if self.capturing
+            || self.used_network
+            || !matches!(self.stdin, Stream::Empty)
+            || call.has(Modifier::Interpreter)
+        {
+            self.conclude(&mut run, world);
+        }
     }
 
     /// Settles what other roles depend on: the working folder and the reach of recursion.
