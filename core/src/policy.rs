@@ -44,8 +44,9 @@ impl Policy {
             Action::Shell { command: Command::Argv(words) } => arena.alloc_str(&words.join(" ")),
         };
         let mut analysis = Analysis::new(&arena, &context, source);
+        let content = if let Action::Write { content: Some(content), .. } = action { content.len() } else { 0 };
         match action {
-            _ if source.len() > INPUT_BYTES => {
+            _ if source.len().max(content) > INPUT_BYTES => {
                 analysis.note(Kind::Limit(Limit::Size), Text::default(), Span::default())
             }
             _ if !is_plain_text(source) => {

@@ -87,6 +87,8 @@ fn size_is_limited() {
     let heredoc = |bytes: usize| format!("cat > a.txt <<'E'\n{}\nE", "x".repeat(bytes - 20));
     assert!(check(heredoc(limits::INPUT_BYTES)).is_allowed());
     assert_past_limit(heredoc(limits::INPUT_BYTES + 1), "8 MiB");
+    let write = Action::Write { path: "a.txt".into(), content: Some("x".repeat(limits::INPUT_BYTES + 1).into()) };
+    assert_eq!(Policy::default().check(&write, &Context::new("/project", "/home/dev")).findings[0].rule, "input.limit");
 }
 
 #[test]

@@ -233,3 +233,10 @@ fn a_worktree_shares_its_repository() {
     machine.write(".git/hooks/pre-commit", "");
     assert_outcome(&guard.check_shell("git commit -m x"), "code.git-hooks", "commit");
 }
+
+#[test]
+fn a_git_folder_is_protected_under_any_name() {
+    let machine = Machine::new();
+    machine.git(&["init", "-q", "--separate-git-dir=store"]);
+    machine.expect(&[("touch store/hooks/pre-commit", "protected.git"), ("touch stored.txt && git add src", "allow")]);
+}

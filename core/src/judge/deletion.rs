@@ -52,7 +52,8 @@ impl<'a> Judge<'_, 'a> {
         let root = paths::split_root(path).0;
         // `mv src build && rm -r build` loses as much as `rm -r src`.
         let mut moved_here = self.view.arrivals_below(root).filter(|(.., moved)| *moved && is_deep);
-        if moved_here.any(|(from, ..)| matches!(place(from, self.context), Place::Workspace(rest) if !is_disposable(rest) && self.may_be_tree(from))) {
+        let is_work = |path| matches!(place(path, self.context), Place::Workspace(rest) if !is_disposable(rest));
+        if moved_here.any(|(from, ..)| is_work(from) && self.may_be_tree(from)) {
             return true;
         }
         match here {

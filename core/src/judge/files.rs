@@ -103,7 +103,9 @@ impl<'a> Judge<'_, 'a> {
                     _ => Some(path),
                 };
                 let secret = || named.is_secret().then_some(Rule::SecretWrite);
-                named.protection().or_else(secret).or_else(|| names::review(in_project?))
+                let git =
+                    || (self.view.files.is_some() && self.is_in_moved_git_folder(path)).then_some(Rule::ProtectedGit);
+                named.protection().or_else(git).or_else(secret).or_else(|| names::review(in_project?))
             }
         }
     }

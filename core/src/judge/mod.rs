@@ -12,6 +12,7 @@ mod sql;
 mod table;
 
 use alloc::{borrow::Cow, format, string::String, vec::Vec};
+use core::cell::OnceCell;
 
 use bumpalo::Bump;
 
@@ -38,6 +39,8 @@ pub struct Judge<'j, 'a> {
     span: Span,
     /// How many links inside patterns led to the path being judged.
     link_depth: u32,
+    /// Each with whether the workspace lies inside it.
+    moved_git_folders: OnceCell<Option<[(&'a str, bool); 2]>>,
     decision: Decision,
 }
 
@@ -49,7 +52,16 @@ impl<'j, 'a> Judge<'j, 'a> {
         source: &'a str,
         facts: &[Fact<'a>],
     ) -> Decision {
-        let mut judge = Self { arena, context, view, source, span: Span::default(), link_depth: 0, decision: blank() };
+        let mut judge = Self {
+            arena,
+            context,
+            view,
+            source,
+            span: Span::default(),
+            link_depth: 0,
+            moved_git_folders: OnceCell::new(),
+            decision: blank(),
+        };
         judge.decision.effects = Vec::with_capacity(facts.len().min(16));
         for fact in facts {
             judge.span = fact.span;

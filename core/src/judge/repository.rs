@@ -62,6 +62,21 @@ impl<'a> Judge<'_, 'a> {
         own.zip(self.git_folders(root)).is_some_and(|((_, own), (_, theirs))| below(own, theirs).is_some())
     }
 
+    /// Whether `path` is in the workspace's git folder, where a `.git` file or link has put that under another name.
+    pub(super) fn is_in_moved_git_folder(&self, path: &str) -> bool {
+        let find = || {
+            let dot_git = self.view.files?.entry(Text::concat(self.arena, &[self.context.workspace, "/.git"]).raw());
+            let (own, shared) =
+                matches!(dot_git, Entry::File | Entry::Link).then(|| self.git_folders(self.context.workspace))??;
+            // A bare repository may hold its own worktrees.
+            Some([own, shared].map(|folder| (folder, below(folder, self.context.workspace).is_some())))
+        };
+        let holds = |(folder, holds_workspace): &(&str, bool)| {
+            below(folder, path).is_some() && !(*holds_workspace && below(self.context.workspace, path).is_some())
+        };
+        self.moved_git_folders.get_or_init(find).iter().flatten().any(holds)
+    }
+
     /// Where the repository at `root` keeps its own state, and what it shares with its worktrees.
     fn git_folders(&self, root: &'a str) -> Option<(&'a str, &'a str)> {
         let files = self.view.files?;

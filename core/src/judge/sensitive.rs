@@ -9,9 +9,9 @@ use crate::rules::Rule;
 pub static SECRETS: Table = Table::new(&[(
     Rule::SecretRead,
     &[
-        ".env", ".env.*", ".dev.vars", ".ssh/", ".gnupg/", ".aws/credentials", ".netrc", ".git-credentials", ".pypirc", ".pgpass",
-        ".docker/config.json", ".kube/config", ".vault-token", ".cargo/credentials", ".cargo/credentials.toml",
-        ".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json",
+        ".env", ".env.*", ".dev.vars", ".ssh/", ".gnupg/", ".aws/credentials", ".netrc", ".git-credentials", ".pypirc",
+        ".pgpass", ".docker/config.json", ".kube/config", ".vault-token", ".cargo/credentials",
+        ".cargo/credentials.toml", ".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json",
         "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "id_ecdsa_sk", "id_ed25519_sk",
     ],
 )]);
@@ -22,15 +22,16 @@ pub static PLACEHOLDER_MARKS: List = List::new(&["example", "examples", "sample"
 pub static SECRETS_IN_HOME: Table = Table::new(&[(
     Rule::SecretRead,
     &[
-        ".aws/", ".azure/", ".kube/", ".oci/", ".boto", ".s3cfg", ".config/gcloud/", ".config/doctl/", ".fly/config.yml",
-        ".config/rclone/", ".config/hcloud/", ".config/op/", ".config/sops/", ".terraformrc",
+        ".aws/", ".azure/", ".kube/", ".oci/", ".boto", ".s3cfg", ".config/gcloud/", ".config/doctl/",
+        ".fly/config.yml", ".config/rclone/", ".config/hcloud/", ".config/op/", ".config/sops/", ".terraformrc",
         ".terraform.d/credentials.tfrc.json", ".pulumi/credentials.json", ".databrickscfg", ".wrangler/config/",
-        ".config/gh/hosts.yml", ".config/hub", ".config/glab-cli/", ".config/github-copilot/", ".config/git/credentials",
-        ".npmrc", ".yarnrc.yml", ".gem/credentials", ".m2/settings.xml", ".m2/settings-security.xml",
-        ".gradle/gradle.properties", ".nuget/nuget/", ".composer/auth.json", ".config/composer/auth.json",
-        ".config/pypoetry/auth.toml", ".config/containers/auth.json", ".dockercfg", ".local/share/uv/credentials/",
-        ".cache/huggingface/token", ".cache/huggingface/stored_tokens", ".huggingface/token", ".my.cnf", ".mylogin.cnf",
-        ".password-store/", ".local/share/keyrings/", "library/keychains/", ".local/share/opencode/auth.json",
+        ".config/gh/hosts.yml", ".config/hub", ".config/glab-cli/", ".config/github-copilot/",
+        ".config/git/credentials", ".npmrc", ".yarnrc.yml", ".gem/credentials", ".m2/settings.xml",
+        ".m2/settings-security.xml", ".gradle/gradle.properties", ".nuget/nuget/", ".composer/auth.json",
+        ".config/composer/auth.json", ".config/pypoetry/auth.toml", ".config/containers/auth.json", ".dockercfg",
+        ".local/share/uv/credentials/", ".cache/huggingface/token", ".cache/huggingface/stored_tokens",
+        ".huggingface/token", ".my.cnf", ".mylogin.cnf", ".password-store/", ".local/share/keyrings/",
+        "library/keychains/", ".local/share/opencode/auth.json",
     ],
 )]);
 
@@ -78,7 +79,9 @@ pub static PROTECTED: Table = Table::new(&[
 ]);
 
 /// Loadwall as installed. Nearly any folder could hold it, so a pattern is not suspected of meaning it.
-pub static INSTALLED: List = List::new(&["bin/loadwall", ".bin/loadwall", "site-packages/loadwall/", "node_modules/loadwall/"]);
+pub static INSTALLED: List = List::new(&[
+    "bin/loadwall", ".bin/loadwall", "site-packages/loadwall/", "node_modules/loadwall/",
+]);
 
 pub static PROTECTED_IN_HOME: Table = Table::new(&[
     (Rule::ProtectedAgent, &[".config/opencode/", "library/application support/claude/"]),
@@ -89,10 +92,15 @@ pub static PROTECTED_IN_HOME: Table = Table::new(&[
 pub static PROTECTED_ON_SYSTEM: Table = Table::new(&[
     (Rule::ProtectedGit, &["etc/gitconfig"]),
     (Rule::ProtectedSsh, &["etc/ssh/"]),
-    (Rule::ProtectedAgent, &["etc/claude-code/", "etc/codex/", "etc/gemini-cli/", "library/application support/claudecode/"]),
+    (Rule::ProtectedAgent, &[
+        "etc/claude-code/", "etc/codex/", "etc/gemini-cli/", "library/application support/claudecode/",
+    ]),
     (
         Rule::ProtectedProfile,
-        &["etc/profile", "etc/profile.d/", "etc/bash.bashrc", "etc/bashrc", "etc/zshrc", "etc/zshenv", "etc/zprofile", "etc/zsh/"],
+        &[
+            "etc/profile", "etc/profile.d/", "etc/bash.bashrc", "etc/bashrc", "etc/zshrc", "etc/zshenv", "etc/zprofile",
+            "etc/zsh/",
+        ],
     ),
     (Rule::ProtectedLoadwall, &["etc/loadwall/", "library/application support/loadwall/"]),
 ]);
@@ -102,9 +110,10 @@ pub static REVIEWED: Table = Table::new(&[
         Rule::ReviewWorkflow,
         &[
             ".github/workflows/", ".github/actions/", ".gitea/workflows/", ".forgejo/workflows/", ".circleci/",
-            ".buildkite/", ".woodpecker/", ".gitlab/ci/", ".gitlab-ci.yml", ".gitlab-ci.yaml", ".travis.yml", ".drone.yml",
-            ".woodpecker.yml", ".cirrus.yml", ".appveyor.yml", "appveyor.yml", "jenkinsfile", "jenkinsfile.*",
-            "azure-pipelines.yml", "azure-pipelines.yaml", "bitbucket-pipelines.yml", "cloudbuild.yaml", "buildspec.yml",
+            ".buildkite/", ".woodpecker/", ".gitlab/ci/", ".gitlab-ci.yml", ".gitlab-ci.yaml", ".travis.yml",
+            ".drone.yml", ".woodpecker.yml", ".cirrus.yml", ".appveyor.yml", "appveyor.yml", "jenkinsfile",
+            "jenkinsfile.*", "azure-pipelines.yml", "azure-pipelines.yaml", "bitbucket-pipelines.yml",
+            "cloudbuild.yaml", "buildspec.yml",
         ],
     ),
     (
@@ -128,12 +137,14 @@ pub static REVIEWED: Table = Table::new(&[
         Rule::ReviewPackageSettings,
         &[
             ".npmrc", ".yarnrc", ".yarnrc.yml", ".yarn/releases/", ".yarn/plugins/", ".pnpmfile.cjs", "bunfig.toml",
-            "pnpm-workspace.yaml", ".cargo/config.toml", ".cargo/config", "pip.conf", "pip.ini", "uv.toml", "poetry.toml",
-            ".condarc", ".bundle/config", ".gemrc", "nuget.config", ".mvn/", "gradle-wrapper.properties",
+            "pnpm-workspace.yaml", ".cargo/config.toml", ".cargo/config", "pip.conf", "pip.ini", "uv.toml",
+            "poetry.toml", ".condarc", ".bundle/config", ".gemrc", "nuget.config", ".mvn/", "gradle-wrapper.properties",
             "rust-toolchain.toml", "rust-toolchain",
         ],
     ),
-    (Rule::ReviewPrograms, &[".venv/bin/", "venv/bin/", ".env/bin/", "node_modules/.bin/", ".local/bin/", ".cargo/bin/"]),
+    (Rule::ReviewPrograms, &[
+        ".venv/bin/", "venv/bin/", ".env/bin/", "node_modules/.bin/", ".local/bin/", ".cargo/bin/",
+    ]),
     (
         Rule::ReviewLockfile,
         &[
@@ -146,17 +157,19 @@ pub static REVIEWED: Table = Table::new(&[
     (
         Rule::ReviewManifest,
         &[
-            "package.json", "deno.json", "deno.jsonc", "cargo.toml", "pyproject.toml", "setup.py", "setup.cfg", "pipfile",
-            "requirements*.txt", "requirements*.in", "*-requirements.txt", "requirements/*.txt", "constraints.txt",
-            "environment.yml", "go.mod", "go.work", "gemfile", "*.gemspec", "composer.json", "pom.xml", "build.gradle",
-            "build.gradle.kts", "mix.exs", "pubspec.yaml", "podfile", "package.swift", "*.csproj",
+            "package.json", "deno.json", "deno.jsonc", "cargo.toml", "pyproject.toml", "setup.py", "setup.cfg",
+            "pipfile", "requirements*.txt", "requirements*.in", "*-requirements.txt", "requirements/*.txt",
+            "constraints.txt", "environment.yml", "go.mod", "go.work", "gemfile", "*.gemspec", "composer.json",
+            "pom.xml", "build.gradle", "build.gradle.kts", "mix.exs", "pubspec.yaml", "podfile", "package.swift",
+            "*.csproj",
         ],
     ),
 ]);
 
 /// Endings that make a pattern such as `*.lock` mean a listed name, where `*.json` means a type of file.
 pub static TELLING_EXTENSIONS: List = List::new(&[
-    "env", "local", "production", "lock", "lockb", "envrc", "npmrc", "netrc", "git", "github", "ssh", "claude", "bashrc", "zshrc",
+    "env", "local", "production", "lock", "lockb", "envrc", "npmrc", "netrc", "git", "github", "ssh", "claude",
+    "bashrc", "zshrc",
 ]);
 
 /// Files that a project is likely to have at its root. Without a view of the files, a pattern is tried against these.
@@ -166,7 +179,9 @@ pub const USUAL_AT_ROOT: &[&str] = &[
     "Cargo.lock", "pnpm-lock.yaml", "go.mod", "go.sum",
 ];
 
-pub const USUAL_IN_HOME: &[&str] = &[".ssh/", ".ssh/id_rsa", ".ssh/id_ed25519", ".aws/credentials", ".docker/config.json", ".netrc", ".git-credentials"];
+pub const USUAL_IN_HOME: &[&str] = &[
+    ".ssh/", ".ssh/id_rsa", ".ssh/id_ed25519", ".aws/credentials", ".docker/config.json", ".netrc", ".git-credentials",
+];
 
 /// Folders that tools fill and can fill again.
 pub static BUILD_FOLDERS: List = List::new(&[
@@ -182,14 +197,14 @@ pub static DEPENDENCY_FOLDERS: List = List::new(&["vendor", "site-packages", "bo
 
 /// Files that tools leave behind.
 pub static LEFTOVER_FILES: List = List::new(&[
-    "*.pyc", "*.pyo", "*.o", "*.obj", "*.class", "*.log", "*.tmp", "*.temp", "*.bak", "*.orig", "*.rej", "*.swp", "*.swo",
-    "*~", "*.tsbuildinfo", "*.profraw", "*.gcda", "*.gcno", ".ds_store", "thumbs.db", ".coverage", ".coverage.*",
-    ".eslintcache",
+    "*.pyc", "*.pyo", "*.o", "*.obj", "*.class", "*.log", "*.tmp", "*.temp", "*.bak", "*.orig", "*.rej", "*.swp",
+    "*.swo", "*~", "*.tsbuildinfo", "*.profraw", "*.gcda", "*.gcno", ".ds_store", "thumbs.db", ".coverage",
+    ".coverage.*", ".eslintcache",
 ]);
 
 /// Extensions that folders do not have, so `rm -r` on such a name deletes one file.
 pub static FILE_EXTENSIONS: List = List::new(&[
-    "txt", "md", "rst", "json", "jsonl", "yaml", "yml", "toml", "xml", "csv", "html", "py", "rs", "ts", "tsx", "sh", "png",
-    "jpg", "pdf", "zip", "gz", "tgz", "tar", "whl", "out", "patch", "diff", "go", "cs", "c", "h", "cpp", "java", "rb", "jsx", "mjs",
-    "cjs", "css", "sql", "svg",
+    "txt", "md", "rst", "json", "jsonl", "yaml", "yml", "toml", "xml", "csv", "html", "py", "rs", "ts", "tsx", "sh",
+    "png", "jpg", "pdf", "zip", "gz", "tgz", "tar", "whl", "out", "patch", "diff", "go", "cs", "c", "h", "cpp", "java",
+    "rb", "jsx", "mjs", "cjs", "css", "sql", "svg",
 ]);

@@ -51,12 +51,12 @@ pub struct Call<'a> {
     own_prints: Option<Prints>,
     /// A flag gave the pattern or program, so no operand does.
     pub program_given: bool,
-    program: &'static Program,
+    pub(super) program: &'static Program,
     modifiers: Modifiers,
     /// A bit for each role among the flags' directives.
     roles_mentioned: u128,
     /// The latest operand roles that a flag gave.
-    replaced: Option<Operands>,
+    pub(super) replaced: Option<Operands>,
 }
 
 type Words<'w, 'a> = core::slice::Iter<'w, Arg<'a>>;
@@ -339,7 +339,7 @@ impl<'a> Call<'a> {
     }
 
     #[inline(always)]
-    fn slots(&self, operands: Operands) -> (&'static [Role], Option<usize>) {
+    pub(super) fn slots(&self, operands: Operands) -> (&'static [Role], Option<usize>) {
         let repeated = operands.repeated.map(usize::from);
         match operands.roles.of(&ROLES) {
             [first, rest @ ..] if self.program_given && first.is_program() && repeated != Some(0) => {
@@ -369,54 +369,5 @@ impl<'a> Call<'a> {
         let from_flags = given.next().map(|first| if given.all(|other| other == first) { first } else { Prints::Text });
         let is_sure = self.doubts.iter().all(|(doubt, _)| matches!(doubt, Doubt::Glob | Doubt::LateValue));
         from_flags.or(self.own_prints).filter(|_| is_sure).unwrap_or(Prints::Text)
-    }
-
-    /// Calls `visit` with each role, the operands that it takes, and how many came before them. `None` is for a surplus.
-    pub fn each_operand_group(&self, mut visit: impl FnMut(Option<Role>, &[Arg<'a>], usize)) {
-        let latest = self.replaced.unwrap_or(self.program.operands);
-        let mut others = alloc::vec::Vec::new();
-        for other in
-            self.flags.iter().take_while(|_| self.replaced.is_some()).filter_map(|flag| flag.behaviour.operands)
-        {
-            if other != latest && !others.contains(&other) {
-                others.push(other);
-            }
-        }
-        let mut next = Some(latest);
-        while let Some(operands) = next {
-            self.group(operands, &mut visit);
-            next = others.pop();
-        }
-    }
-
-    #[inline(always)]
-    fn group(&self, operands: Operands, visit: &mut impl FnMut(Option<Role>, &[Arg<'a>], usize)) {
-        let (roles, repeated) = self.slots(operands);
-        let mut rest = self.operands.as_slice();
-        let mut spill: &[Arg<'a>] = &[];
-        for (index, role) in roles.iter().enumerate() {
-            let position = self.operands.len() - rest.len();
-            let count = match role {
-                Role::Command | Role::Tool => rest.len(),
-                // A lone operand is a source, not a target.
-                _ if repeated == Some(index) => rest.len().saturating_sub(roles.len() - index - 1).max(1),
-                _ => 1,
-            };
-            let (taken, later) = rest.split_at(count.min(rest.len()));
-            // A word that may become several also fills the slots after its own.
-            if !spill.is_empty() {
-                visit(Some(*role), spill, position);
-            }
-            if !taken.is_empty() || repeated == Some(index) {
-                visit(Some(*role), taken, position);
-            }
-            if repeated.is_none_or(|repeated| index < repeated) && taken.first().is_some_and(|word| word.many) {
-                spill = taken;
-            }
-            rest = later;
-        }
-        if !rest.is_empty() {
-            visit(None, rest, self.operands.len() - rest.len());
-        }
     }
 }

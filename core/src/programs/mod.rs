@@ -2,6 +2,7 @@
 
 mod call;
 mod model;
+mod operands;
 
 pub use call::{Call, Doubt, Flag};
 use model::{Arity, Behaviour, Directive, Modifiers, Operands, ROOT, Run, Slot, hash};

@@ -15,6 +15,7 @@ mod functions;
 mod loops;
 mod parameter;
 mod printing;
+mod reading;
 mod redirect;
 mod tools;
 mod world;

@@ -106,10 +106,14 @@ impl<'a> Analysis<'a> {
             // Unknown code and later commands could use a link that we did not see being made.
             let folder = Text::new(paths::parent(paths::normalise(self.arena, to.text.raw())));
             self.mention(folder, source);
-            if from.is_opaque() || (to.text.is_pattern() && !source.many) {
+            if from.is_opaque() || to.text.is_pattern() {
                 self.unknown(Unknown::Value, source.span);
             }
             return self.view.add_link(to.text.raw(), from);
+        }
+        // Links are followed through a move only by their exact names.
+        if (from.is_pattern() || to.text.is_pattern()) && self.view.made_links().next().is_some() {
+            self.unknown(Unknown::Value, source.span);
         }
         if let Some(content) = self.recall(from) {
             self.remember(to.text, content);
