@@ -127,6 +127,7 @@ impl<'a> Analysis<'a> {
             }
             for letter in letters.chars() {
                 let option = if letter == 'o' { rest.split_off_first().map(|name| name.text.raw()) } else { None };
+                self.traces |= letter == 'x' || option == Some("xtrace");
                 if !option.map_or(letter == 'o' || letter == 'a' || is_harmless_letter(letter), |name| {
                     is_harmless_option(name) || name == "allexport"
                 }) {
@@ -147,6 +148,7 @@ impl<'a> Analysis<'a> {
         let changes = given.iter().any(|(letter, _)| !"qpo".contains(*letter));
         for name in names.iter().filter(|name| changes || !name.text.is_known()) {
             self.globs_match_dots |= name.text.raw() == "dotglob";
+            self.traces |= name.text.raw() == "xtrace";
             // In a loop, the commands before it were judged without it.
             if !is_harmless_option(name.text.raw()) && (name.text.raw() != "dotglob" || self.loops > 0) {
                 self.unreadable("a shell option that changes how commands are read", name.span);

@@ -195,10 +195,13 @@ impl<'a> Analysis<'a> {
                 !text.raw().starts_with("#!") || text.raw().lines().next().is_some_and(|line| line.ends_with("sh"))
             });
             self.run_written_script(path, is_shell, program, args, world);
-            // A project's own copy of a tool does what the tool does.
-            let is_tool = matches!(paths::name(folder), "bin" | ".bin" | "sbin") || matches!(name, "gradlew" | "mvnw");
-            if is_tool && Program::named(name).is_some() {
+            // Another copy of a tool does what the tool does.
+            let is_elsewhere = raw.starts_with('/') && paths::below(self.context.workspace, raw).is_none();
+            let is_installed = is_elsewhere || matches!(paths::name(folder), "bin" | ".bin" | "sbin");
+            if (is_installed || matches!(name, "gradlew" | "mvnw")) && Program::named(name).is_some() {
                 return Some(name);
+            } else if is_installed {
+                self.guess_wrapped(args, world);
             }
         }
         self.hand_over(args, world);

@@ -51,6 +51,8 @@ pub struct Analysis<'a> {
     capturing: bool,
     /// Whether a credential may be expanded here without being shown.
     discreet: bool,
+    /// Whether `set -x` may be on, which shows every expansion.
+    traces: bool,
     /// How many loops a `break` could leave.
     loops: u32,
     /// The bodies of the functions being run.
@@ -88,6 +90,7 @@ impl<'a> Analysis<'a> {
             stdin: Stream::Empty,
             capturing: false,
             discreet: false,
+            traces: false,
             loops: 0,
             calls: Vec::new(),
             locals: Vec::new(),

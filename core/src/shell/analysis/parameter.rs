@@ -30,7 +30,7 @@ impl<'a> Analysis<'a> {
     }
 
     pub(super) fn reveal(&mut self, name: &'a str, value: Text<'a>, span: Span) {
-        if !self.discreet && value.has(Hole::Credential) {
+        if (!self.discreet || self.traces) && value.has(Hole::Credential) {
             self.note(Kind::PrintVariable, Text::new(name), span);
         }
     }

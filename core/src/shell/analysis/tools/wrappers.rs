@@ -214,6 +214,7 @@ impl<'a> Analysis<'a> {
                 flag => {
                     for letter in flag.chars().skip(1) {
                         let option = if matches!(letter, 'o' | 'O') { words.split_off_first() } else { None };
+                        self.traces |= letter == 'x' || option.is_some_and(|name| name.text.raw() == "xtrace");
                         let is_mode = "csnl".contains(letter) && flag.starts_with('-');
                         if !option
                             .map_or(is_mode || is_harmless_letter(letter), |name| is_harmless_option(name.text.raw()))
