@@ -30,14 +30,6 @@ pub enum Action<'a> {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         content: Option<Cow<'a, str>>,
     },
-    /// Run SQL.
-    Sql {
-        /// One or more statements.
-        query: Cow<'a, str>,
-        /// The engine that will run them.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        dialect: Option<Cow<'a, str>>,
-    },
     /// Fetch a URL.
     Fetch {
         /// The address. A `file:` URL is a read.

@@ -38,7 +38,6 @@ pub enum Kind<'a> {
         what: Unknown,
         risky: bool,
     },
-    Sql(crate::sql::Effect),
     Limit(Limit),
     Invalid,
 }

@@ -24,7 +24,6 @@ mod scan;
 mod scripts;
 mod shell;
 mod sparse;
-mod sql;
 mod text;
 
 pub use action::{Action, Command, Context, Trust, UnknownTrust};

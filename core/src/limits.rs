@@ -1,6 +1,6 @@
 //! The limits past which an action is denied. They count work, never time, so a verdict is the same on every run.
 
-/// Bytes in one command, query, path, URL or file content.
+/// Bytes in one command, path, URL or file content.
 pub const INPUT_BYTES: usize = 8 << 20;
 /// Levels of nested commands, substitutions, wrappers and function calls. Starting a shell takes two.
 pub const DEPTH: u32 = 64;

@@ -37,7 +37,6 @@ impl Policy {
         };
         let source: &str = match action {
             Action::Shell { command: Command::Line(text) }
-            | Action::Sql { query: text, .. }
             | Action::Read { path: text }
             | Action::Write { path: text, .. }
             | Action::Fetch { url: text } => text,
@@ -54,7 +53,6 @@ impl Policy {
             }
             Action::Shell { command: Command::Line(_) } => analysis.command_line(),
             Action::Shell { command: Command::Argv(words) } => analysis.argument_list(words),
-            Action::Sql { dialect, .. } => analysis.sql_action(dialect.as_deref()),
             Action::Read { .. } => analysis.file_action(Access::Read),
             Action::Write { .. } => analysis.file_action(Access::Write),
             Action::Fetch { .. } => analysis.fetch_action(),

@@ -8,7 +8,6 @@ mod places;
 mod repository;
 #[rustfmt::skip]
 mod sensitive;
-mod sql;
 mod table;
 
 use alloc::{borrow::Cow, format, string::String, vec::Vec};
@@ -89,7 +88,6 @@ impl<'j, 'a> Judge<'j, 'a> {
             Kind::File(access, sweep) => return self.file(access, fact.subject, sweep),
             Kind::Repository { changes } => return self.repository(fact.subject, changes),
             Kind::Hooks(names) => return self.hooks(fact.subject, names),
-            Kind::Sql(effect) => return self.sql(effect, fact.subject),
             Kind::Limit(limit) => return self.object(Rule::LimitExceeded, &describe(limit)),
             Kind::Invalid => return self.object(Rule::InvalidInput, fact.subject.raw()),
             Kind::GitSetting => (EffectKind::Write, Rule::ProtectedGit),
@@ -234,10 +232,7 @@ mod tests {
 
     #[test]
     fn every_rule_is_in_the_manual() {
-        let read = |page| {
-            std::fs::read_to_string(format!("{}/../docs/{page}", env!("CARGO_MANIFEST_DIR"))).unwrap_or_default()
-        };
-        let manual = read("rules.md") + &read("sql.md");
+        let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/rules.md")).unwrap();
         for id in Rule::ALL.iter().map(|rule| rule.wording().id) {
             assert!(manual.contains(&format!("`{id}`")), "{id}");
         }

@@ -33,7 +33,7 @@ vocabulary!(Role {
     Sed "sed", Awk "awk", Jq "jq", Perl "perl", Assignment "assignment", Variable "variable",
     Revision "revision", Refspec "refspec", Setting "setting", GitConfig "git-config", GitCheckout "git-checkout",
     Find "find", Xargs "xargs", Bash "bash", Env "env", Mktemp "mktemp", Date "date", Basename "basename",
-    Dirname "dirname", Cut "cut", Realpath "realpath", Database "database", Placeholder "placeholder", Delimiter "delimiter",
+    Dirname "dirname", Cut "cut", Realpath "realpath", Placeholder "placeholder", Delimiter "delimiter",
     RunsCode "runs-code", Privilege "privilege", System "system", Environment "environment", Credential "credential",
     Repository "repository", ChangesRepository "changes-repository", Hooks "hooks", Redefines "redefines",
     Unknown "unknown",

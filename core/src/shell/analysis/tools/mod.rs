@@ -1,6 +1,5 @@
 //! Programs that the data describes: turns each role of a [`Call`] into facts.
 
-mod databases;
 mod filters;
 mod find;
 mod git;

@@ -40,7 +40,6 @@ impl<'a> Analysis<'a> {
     fn apply_to_each(&mut self, role: Role, words: &[Arg<'a>], position: usize, run: &mut Run<'_, 'a>) {
         match role {
             Role::Copy | Role::Move | Role::Link => self.transfer(role, words, position, run),
-            Role::Database => self.database_shell(words, run),
             Role::GitConfig => self.git_config(words, run),
             Role::GitCheckout => self.git_checkout(words, run),
             Role::Revision => self.revisions(words, run),

@@ -1,7 +1,0 @@
-//! Reading SQL.
-
-/// What a statement does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
-    Unreadable,
-}
