@@ -100,6 +100,8 @@ fn links_are_judged_by_where_they_lead() {
         ("rm key.txt dangling; rm -rf docs", "allow"),
         ("cat code/app.py && touch code/new.py code/../notes.txt", "allow"),
         ("ls -l docs key.txt", "allow"),
+        ("grep -r x . --exclude=.env", "allow"),
+        ("find . -name 'key*' -exec cat {} +", "secret.read"),
     ]);
     let guard = machine.guard_for(&machine.project);
     assert_outcome(&guard.check_read("key.txt"), "secret.read", "read");

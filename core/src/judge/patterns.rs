@@ -29,6 +29,8 @@ struct Reach<'a> {
     matcher: Matcher<'a>,
     sweep: &'a Sweep<'a>,
     has_tree: bool,
+    /// Its matches are given to the program by name, which opens a link even if its own descent would not.
+    is_operand: bool,
 }
 
 impl Reach<'_> {
@@ -53,7 +55,7 @@ impl<'a> Judge<'_, 'a> {
             return;
         }
         let is_pattern = Text::new(path).is_pattern();
-        if is_pattern && !self.reach(access, path, sweep.unwrap_or(Sweep::EVERYTHING), sweep) {
+        if is_pattern && !self.reach(access, path, sweep.unwrap_or(Sweep::EVERYTHING), true, sweep) {
             return;
         }
         let Some(sweep) = sweep.filter(|sweep| !sweep.names_only) else { return };
@@ -81,12 +83,19 @@ impl<'a> Judge<'_, 'a> {
             {
                 self.object(if access.changes() { rule } else { Rule::SecretSweep }, name.raw());
             }
-            self.reach(access, pattern.raw(), sweep, None);
+            self.reach(access, pattern.raw(), sweep, false, None);
         }
     }
 
     /// Returns whether the pattern could be judged. `onward` applies below each match that a link diverts.
-    fn reach(&mut self, access: Access, pattern: &'a str, sweep: &'a Sweep<'a>, onward: Option<&'a Sweep<'a>>) -> bool {
+    fn reach(
+        &mut self,
+        access: Access,
+        pattern: &'a str,
+        sweep: &'a Sweep<'a>,
+        is_operand: bool,
+        onward: Option<&'a Sweep<'a>>,
+    ) -> bool {
         let (root, rest) = paths::split_root(pattern);
         let is_plain_search =
             !access.changes() && access != Access::Mention && self.view.is_blank() && !is_pointed(rest);
@@ -98,7 +107,7 @@ impl<'a> Judge<'_, 'a> {
             return false;
         };
         let has_tree = paths::components(rest).any(|name| glob::tree(name).is_some());
-        let reach = Reach { access, root, pattern, matcher, sweep, has_tree };
+        let reach = Reach { access, root, pattern, matcher, sweep, has_tree, is_operand };
         let made: Vec<&str> = self.view.made_links().take_while(|_| self.view.spend(1)).collect();
         for link in made {
             self.through_link(&reach, link, onward);
@@ -128,8 +137,7 @@ impl<'a> Judge<'_, 'a> {
         let Some(relative) = below(reach.root, link).filter(|_| self.view.spend(16)) else { return };
         let state = reach.matcher.after(reach.matcher.start(), relative);
         let passes = !reach.has_tree || reach.sweep.follows_links;
-        let ends = reach.matcher.accepts(state)
-            && (passes || core::ptr::eq(reach.sweep, Sweep::EVERYTHING) || onward.is_some());
+        let ends = reach.matcher.accepts(state) && (passes || reach.is_operand || reach.access == Access::Write);
         let ends = ends && matches!(reach.access, Access::Read | Access::Write | Access::Mention);
         let tails = reach.matcher.remainders(state).filter(|_| passes).map(|tail| ["/", &tail].concat());
         for tail in tails.chain(ends.then(Default::default)).collect::<Vec<_>>() {

@@ -307,7 +307,11 @@ impl<'a> Analysis<'a> {
 
     fn origin(&self, text: &str, span: Span) -> Origin {
         let offset = (text.as_ptr() as usize).wrapping_sub(self.source.as_ptr() as usize);
-        if offset <= self.source.len() { Origin::At(offset as u32) } else { Origin::Within(span) }
+        if offset.saturating_add(text.len().max(1)) <= self.source.len() {
+            Origin::At(offset as u32)
+        } else {
+            Origin::Within(span)
+        }
     }
 
     fn report(&mut self, error: syntax::Error, span: Span) {
