@@ -1,6 +1,6 @@
 //! Text as the analysis knows it: literal characters, with holes for what is known only at run time.
 
-use alloc::string::String;
+use alloc::{string::String, vec::Vec};
 
 use bumpalo::Bump;
 
@@ -115,6 +115,20 @@ impl<'a> Text<'a> {
             joined.push_str(piece);
         }
         Self(joined.into_bump_str())
+    }
+
+    /// The words with a blank between each two. A single word stays a slice of its source.
+    pub fn of_words(arena: &'a Bump, words: &[Arg<'a>]) -> Self {
+        if let [only] = words {
+            return only.text;
+        }
+        let pieces: Vec<&str> = words.iter().flat_map(|word| [" ", word.text.raw()]).skip(1).collect();
+        Self::concat(arena, &pieces)
+    }
+
+    /// Unknown text computed from any of the words.
+    pub fn blurred_words(words: &[Arg<'a>]) -> Self {
+        words.iter().fold(Hole::Unknown.text(), |all, word| all.either(word.text))
     }
 
     /// The characters, holes included.

@@ -30,7 +30,7 @@ vocabulary!(Role {
     Network "network", Send "send", Download "download", Data "data", Package "package",
     Module "module", Task "task", Process "process",
     Command "command", Tool "tool", Shell "shell", Script "script", Code "code",
-    Sed "sed", Awk "awk", Jq "jq", Perl "perl", Assignment "assignment", Variable "variable",
+    Sed "sed", Awk "awk", Jq "jq", Perl "perl", Variable "variable",
     Revision "revision", Refspec "refspec", Setting "setting", GitConfig "git-config", GitCheckout "git-checkout",
     Find "find", Xargs "xargs", Bash "bash", Env "env", Mktemp "mktemp", Date "date", Basename "basename",
     Dirname "dirname", Cut "cut", Realpath "realpath", Placeholder "placeholder", Delimiter "delimiter",

@@ -328,15 +328,7 @@ fn unescape(text: &str) -> Option<Cow<'_, str>> {
 }
 
 fn regex(cursor: &mut Cursor<'_>) -> Option<()> {
-    loop {
-        match cursor.take()? {
-            b'/' => return Some(()),
-            b'\n' => return None,
-            b'\\' => drop(cursor.take()?),
-            b'[' => bracket(cursor)?,
-            _ => {}
-        }
-    }
+    cursor.regex(b'/', bracket)
 }
 
 /// An awk that ends a regex at a slash in brackets then rejects it for the open bracket. That holds only while all

@@ -51,6 +51,19 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Reads a regex up to and past `delimiter`. Languages differ only in where a `bracket` expression ends.
+    pub fn regex(&mut self, delimiter: u8, bracket: impl Fn(&mut Self) -> Option<()>) -> Option<()> {
+        loop {
+            match self.take()? {
+                byte if byte == delimiter => return Some(()),
+                b'\n' => return None,
+                b'\\' => drop(self.take()?),
+                b'[' => bracket(self)?,
+                _ => {}
+            }
+        }
+    }
+
     pub fn skip_blanks(&mut self) {
         self.skip(|byte| matches!(byte, b' ' | b'\t'));
     }

@@ -197,15 +197,7 @@ fn skip_text(cursor: &mut Cursor<'_>) {
 }
 
 fn regex(cursor: &mut Cursor<'_>, delimiter: u8) -> Option<()> {
-    loop {
-        match cursor.take()? {
-            byte if byte == delimiter => return Some(()),
-            b'\n' => return None,
-            b'\\' => drop(cursor.take()?),
-            b'[' => bracket(cursor)?,
-            _ => {}
-        }
-    }
+    cursor.regex(delimiter, bracket)
 }
 
 /// In a bracket expression, the delimiter and the backslash are plain characters.

@@ -44,7 +44,7 @@ impl<'a> Value<'a> {
     pub fn either(self, other: Self) -> Self {
         let text = |value: Self| match value {
             Self::Scalar(text) => text,
-            Self::List(items) => items.iter().fold(Hole::Unknown.text(), |all, item| all.either(item.text)),
+            Self::List(items) => Text::blurred_words(items),
             _ => Hole::Unknown.text(),
         };
         match (self, other) {

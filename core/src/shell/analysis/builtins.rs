@@ -13,7 +13,7 @@ use crate::{
     Span,
     fact::{Access, Kind, Unknown},
     paths,
-    shell::syntax::tree::{Content, Word},
+    shell::syntax::tree::Word,
     text::{Arg, Hole, Text},
 };
 
@@ -189,8 +189,7 @@ impl<'a> Analysis<'a> {
         let mut ends = Worlds::new_in(self.arena);
         self.nested(name.span, |this| match (builtin, operands) {
             ("eval", _) => {
-                let words: Vec<&str> = operands.iter().flat_map(|word| [" ", word.text.raw()]).skip(1).collect();
-                let text = if let [only] = words.as_slice() { Text::new(only) } else { this.concat(&words) };
+                let text = Text::of_words(this.arena, operands);
                 ends.push(*world);
                 this.evaluate_code(text, operands.iter().fold(name.span, |span, word| span.to(word.span)), &mut ends);
             }
@@ -311,10 +310,7 @@ impl<'a> Analysis<'a> {
         let mut args = bumpalo::collections::Vec::with_capacity_in(words.len(), self.arena);
         for word in words {
             self.discreet = args.last().is_some_and(|last: &Arg<'a>| matches!(last.text.raw(), "-n" | "-z"));
-            match word.content {
-                Content::Literal(text) => args.push(Arg::new(Text::new(text), word.span)),
-                Content::Parts(parts) => args = self.expand_into(args, parts, word.span, world),
-            }
+            args = self.expand_word(args, word, world);
         }
         self.discreet = false;
         args

@@ -10,7 +10,10 @@ use super::{
 use crate::{
     Span,
     fact::{Kind, Unknown},
-    shell::syntax::tree::{Assignment, Content, Part, Word},
+    shell::syntax::{
+        is_name,
+        tree::{Assignment, Content, Part, Word},
+    },
     text::{Arg, Hole, Text},
 };
 
@@ -21,12 +24,6 @@ pub enum Attribute {
     Associative,
     /// Read-only, or changes case: an assignment may not store what it says.
     Altering,
-}
-
-pub fn is_name(text: &str) -> bool {
-    !text.is_empty()
-        && !text.starts_with(|c: char| c.is_ascii_digit())
-        && text.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
 }
 
 /// Splits a builtin's arguments into its option letters, the values of those in `valued`, and its operands.

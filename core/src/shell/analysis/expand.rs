@@ -140,16 +140,28 @@ impl<'a> Analysis<'a> {
             return args;
         }
         for word in words {
-            match word.content {
-                Content::Literal(text) => args.push(Arg::new(Text::new(text), word.span)),
-                Content::Parts(parts) => args = self.expand_into(args, parts, word.span, world),
-            }
+            args = self.expand_word(args, word, world);
+        }
+        args
+    }
+
+    /// Adds what `word` expands to.
+    #[inline]
+    pub(super) fn expand_word(
+        &mut self,
+        mut args: Vec<'a, Arg<'a>>,
+        word: &Word<'a>,
+        world: &mut World<'a>,
+    ) -> Vec<'a, Arg<'a>> {
+        match word.content {
+            Content::Literal(text) => args.push(Arg::new(Text::new(text), word.span)),
+            Content::Parts(parts) => args = self.expand_into(args, parts, word.span, world),
         }
         args
     }
 
     #[inline(never)]
-    pub(super) fn expand_into(
+    fn expand_into(
         &mut self,
         args: Vec<'a, Arg<'a>>,
         parts: &'a [Part<'a>],
@@ -257,7 +269,7 @@ impl<'a> Analysis<'a> {
         while let Some((before, after)) = text.split_once('~') {
             // bash also expands it after the `=` of any word that looks like an assignment, as in `dd of=~/x`.
             is_assignment |=
-                may_start && before.split_once('=').is_some_and(|(name, _)| super::declarations::is_name(name));
+                may_start && before.split_once('=').is_some_and(|(name, _)| crate::shell::syntax::is_name(name));
             let is_live = (may_start && before.is_empty()) || (is_assignment && before.ends_with(['=', ':']));
             let end = after.find(|c| c == '/' || (is_assignment && c == ':')).or(is_last.then_some(after.len()));
             add(fields, before);

@@ -269,7 +269,7 @@ fn element(value: Value<'_>, index: usize) -> Option<Text<'_>> {
         Value::Scalar(text) => Some(text.blurred()),
         Value::List(items) => match items.iter().take(index.saturating_add(1)).position(|item| item.many) {
             None => items.get(index).map(|item| item.text),
-            Some(_) => Some(items.iter().fold(Hole::Unknown.text(), |all, item| all.either(item.text))),
+            Some(_) => Some(Text::blurred_words(items)),
         },
         Value::Inherited | Value::Function(_) => Some(Hole::Unknown.text()),
     }

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     fact::Unknown,
-    text::{Arg, Hole},
+    text::{Arg, Hole, Text},
 };
 
 /// Longer formatted output counts as unknown.
@@ -81,7 +81,7 @@ impl<'a> Analysis<'a> {
     }
 
     fn blurred_words(args: &[Arg<'a>]) -> Stream<'a> {
-        Stream::Text(args.iter().fold(Hole::Unknown.text(), |all, arg| all.either(arg.text)))
+        Stream::Text(Text::blurred_words(args))
     }
 
     fn echo(&mut self, args: &[Arg<'a>]) -> Stream<'a> {
@@ -93,8 +93,7 @@ impl<'a> Analysis<'a> {
         };
         let (options, words) = args.split_at(args.iter().take_while(is_option).count());
         let has = |letter: char| options.iter().any(|option| option.text.raw().contains(letter));
-        let pieces = words.iter().flat_map(|word| [" ", word.text.raw()]).skip(1).chain((!has('n')).then_some("\n"));
-        let text = self.concat(&pieces.collect::<alloc::vec::Vec<_>>());
+        let text = self.concat(&[Text::of_words(self.arena, words).raw(), if has('n') { "" } else { "\n" }]);
         // sh and zsh decode backslashes unasked, and bash does not.
         match (words, text.raw().contains('\\')) {
             ([only], false) if only.many && !text.is_opaque() => Stream::Lines(text),

@@ -32,6 +32,8 @@ mod words;
 
 use bumpalo::Bump;
 
+pub use class::is_name;
+
 use crate::{Span, limits::Limit};
 use parser::Parser;
 use tree::{List, Part};

@@ -196,7 +196,7 @@ impl<'a> Analysis<'a> {
             }),
             _ => None,
         };
-        let blurred = words.iter().fold(Hole::Unknown.text(), |all, word| all.either(word.text));
+        let blurred = Text::blurred_words(words);
         run.output = Some(text.map_or(Stream::Text(blurred), |text| self.line(text)));
     }
 

@@ -156,7 +156,6 @@ impl<'a> Analysis<'a> {
             Role::Script | Role::Code | Role::Sed | Role::Awk | Role::Jq | Role::Perl => {
                 self.run_language(role, word, folder, run)
             }
-            Role::Assignment => self.export(word, &mut run.world),
             Role::Variable => self.print_variable(word, &run.world),
             Role::Revision => self.revision(word, run),
             Role::Refspec => self.refspec(word),

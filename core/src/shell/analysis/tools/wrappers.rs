@@ -13,10 +13,10 @@ use crate::{
         Analysis,
         bindings::{Binding, Key},
         builtins::{is_harmless_letter, is_harmless_option},
-        declarations::is_name,
         redirect::is_pipe,
         world::{Stream, World},
     },
+    shell::syntax::is_name,
     text::{Arg, Hole, Text},
 };
 
@@ -63,8 +63,7 @@ impl<'a> Analysis<'a> {
     /// Runs words that a program joins and gives to `sh -c`.
     pub(super) fn run_joined(&mut self, words: &[Arg<'a>], run: &mut Run<'_, 'a>) {
         let Some(span) = words.iter().map(|word| word.span).reduce(crate::Span::to) else { return };
-        let pieces: Vec<&str> = words.iter().flat_map(|word| [" ", word.text.raw()]).skip(1).collect();
-        let text = if let [only] = pieces.as_slice() { Text::new(only) } else { self.concat(&pieces) };
+        let text = Text::of_words(self.arena, words);
         // What it is fed, and what arguments are added, is up to the program.
         let blurred = Stream::Text(self.stdin.blurred());
         let stdin = mem::replace(&mut self.stdin, blurred);
@@ -72,7 +71,7 @@ impl<'a> Analysis<'a> {
         self.stdin = stdin;
     }
 
-    pub(super) fn export(&mut self, word: Arg<'a>, world: &mut World<'a>) {
+    fn export(&mut self, word: Arg<'a>, world: &mut World<'a>) {
         let Some((name, value)) =
             word.text.raw().split_once('=').filter(|(name, _)| Text::new(name).is_known() && !word.many)
         else {
