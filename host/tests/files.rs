@@ -161,6 +161,13 @@ fn a_recursive_read_asks_only_if_it_would_print_a_secret() {
 }
 
 #[test]
+fn a_look_finds_a_secret_in_any_letter_case() {
+    let machine = Machine::new();
+    machine.write("keys/ID_RSA", "key\n");
+    machine.expect(&[("grep -r x keys", "secret.sweep"), ("cat keys/*", "secret.sweep")]);
+}
+
+#[test]
 fn patterns_and_folders_are_judged_by_what_is_there() {
     let machine = Machine::new();
     machine.expect(&[

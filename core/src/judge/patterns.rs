@@ -180,12 +180,7 @@ impl<'a> Judge<'_, 'a> {
                 self.through_link(reach, path, onward);
             }
             let is_content = entry != Entry::Folder || reach.access.changes();
-            let may_be_listed = reach.access.changes()
-                || path.contains("/.")
-                || name.starts_with("id_")
-                || !path.is_ascii()
-                || !self.is_clear_of_fixed_secrets(reach.root);
-            if reach.matcher.accepts(state) && is_content && may_be_listed {
+            if reach.matcher.accepts(state) && is_content {
                 let rule = self.guard_of(reach.access, path, place(path, self.context));
                 if let Some(rule) = rule.filter(|_| !(skips_ignored && files.is_ignored(path))) {
                     // The shell's own glob is certain to reach it; a program may have filters that we do not follow.
