@@ -20,6 +20,9 @@ use crate::{Error, allow_closed_pipe, batch::Batch, explain::explain, harmless, 
 pub struct Check {
     #[command(flatten)]
     subject: Subject,
+    /// The engine that will run --sql, such as postgres, mysql or sqlite [default: any]
+    #[arg(long, value_name = "NAME", requires = "sql")]
+    dialect: Option<String>,
     /// Print the Decision as one line of JSON
     #[arg(long)]
     json: bool,
@@ -48,6 +51,12 @@ struct Subject {
     /// Judge a request for this URL
     #[arg(long, value_name = "URL")]
     fetch: Option<OsString>,
+    /// Judge this SQL
+    #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
+    sql: Option<OsString>,
+    /// Judge this patch, given as text
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    patch: Option<OsString>,
     /// Answer each JSON line on standard input with one Decision line
     #[arg(long)]
     batch: bool,
@@ -55,16 +64,22 @@ struct Subject {
 
 impl Subject {
     /// The action and the text that its spans count in; `None` if that is not valid Unicode.
-    fn action(&self) -> Option<(Action<'_>, String)> {
+    fn action<'a>(&'a self, dialect: Option<&'a str>) -> Option<(Action<'a>, String)> {
         if let Some(words) = &self.argv {
             let words = words.iter().map(|word| word.to_str()).collect::<Option<Vec<_>>>()?;
             return Some((Action::argv(words.iter().copied()), words.join(" ")));
         }
-        let text = [&self.command, &self.read, &self.write, &self.fetch].into_iter().flatten().next()?.to_str()?;
+        let text = [&self.command, &self.read, &self.write, &self.fetch, &self.sql, &self.patch]
+            .into_iter()
+            .flatten()
+            .next()?
+            .to_str()?;
         let action = match self {
             Self { read: Some(_), .. } => Action::read(text),
             Self { write: Some(_), .. } => Action::write(text),
             Self { fetch: Some(_), .. } => Action::fetch(text),
+            Self { sql: Some(_), .. } => Action::sql(text, dialect),
+            Self { patch: Some(_), .. } => Action::patch(text),
             _ => Action::shell(text),
         };
         Some((action, text.to_owned()))
@@ -81,7 +96,7 @@ impl Check {
             return Ok(ExitCode::SUCCESS);
         }
 
-        let (decision, text) = match self.subject.action() {
+        let (decision, text) = match self.subject.action(self.dialect.as_deref()) {
             Some((action, text)) => (guard.check_in(&action, cwd), text),
             None => (guard.refuse_non_unicode(), String::new()),
         };

@@ -2,10 +2,17 @@
 
 #![forbid(unsafe_code)]
 
+mod allow;
 mod batch;
 mod check;
+mod evidence;
 mod explain;
+mod export;
+mod grants;
 mod harmless;
+mod log;
+mod review;
+mod run;
 mod setting;
 
 use std::{
@@ -29,19 +36,35 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Task {
     Check(check::Check),
+    Allow(allow::Allow),
+    Evidence(evidence::Evidence),
+    Export(export::Export),
+    Grants(grants::Grants),
+    Log(log::Log),
+    Review(review::Review),
+    Run(run::Run),
 }
 
-#[derive(Debug, thiserror::Error)]
-enum Error {
-    #[error(transparent)]
-    Setup(#[from] loadwall::SetupError),
-    #[error("input or output failed: {0}")]
-    Io(#[from] io::Error),
+impl Task {
+    fn run(self) -> Result<ExitCode, Error> {
+        match self {
+            Self::Check(task) => task.run(),
+            Self::Allow(task) => task.run(),
+            Self::Evidence(task) => task.run(),
+            Self::Export(task) => task.run(),
+            Self::Grants(task) => task.run(),
+            Self::Log(task) => task.run(),
+            Self::Review(task) => task.run(),
+            Self::Run(task) => task.run(),
+        }
+    }
 }
+
+type Error = Box<dyn std::error::Error>;
 
 fn main() -> ExitCode {
     let outcome = match Arguments::try_parse() {
-        Ok(Arguments { task: Task::Check(check) }) => check.run(),
+        Ok(Arguments { task }) => task.run(),
         Err(usage) if usage.use_stderr() => return fail(usage.to_string().trim_end()),
         Err(help) => allow_closed_pipe(help.print()).map(|()| ExitCode::SUCCESS),
     };
@@ -57,7 +80,9 @@ fn fail(message: &str) -> ExitCode {
 /// A reader that stops early, such as `head`, is no fault of ours.
 fn allow_closed_pipe(outcome: io::Result<()>) -> Result<(), Error> {
     match outcome {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(format!("input or output failed: {error}").into())
+        }
         _ => Ok(()),
     }
 }

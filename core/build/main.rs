@@ -1,5 +1,9 @@
 //! Compiles `data/*.toml` into static tables, and digests the rules.
 
+extern crate alloc;
+
+#[path = "../src/programs/compile.rs"]
+#[allow(dead_code, reason = "the library uses the rest")]
 mod compile;
 #[path = "../src/programs/model.rs"]
 #[allow(dead_code, reason = "the library uses the rest")]
@@ -26,6 +30,22 @@ fn files_under(path: &Path, files: &mut Vec<PathBuf>) -> std::io::Result<()> {
     Ok(())
 }
 
+/// The tables as Rust source.
+fn source(tables: model::Tables<'_>) -> String {
+    let roles: Vec<String> = tables.roles.iter().map(|role| format!("Role::{role:?}")).collect();
+    let fields = [
+        format!("text: {:?}", tables.text),
+        format!("roles: &[{}]", roles.join(", ")),
+        format!("directives: &{:?}", tables.directives).replace("role: ", "role: Role::"),
+        format!("behaviours: &{:?}", tables.behaviours).replace("prints: Some(", "prints: Some(Prints::"),
+        format!("owners: &{:?}", tables.owners),
+        format!("programs: &{:?}", tables.programs),
+        format!("slots: &{:?}", tables.slots).replace("Some(", "Some(Arity::"),
+        format!("buckets: &{:?}", tables.buckets),
+    ];
+    format!("static BUILT_IN: Tables<'static> = Tables {{\n{}\n}};\n", fields.join(",\n"))
+}
+
 fn generate() -> Result<(), Box<dyn Error>> {
     let mut files = Vec::new();
     for source in ["data", "src/rules.rs", "src/judge"] {
@@ -50,8 +70,10 @@ fn generate() -> Result<(), Box<dyn Error>> {
         }
     }
 
+    let compiled = compile::compile(&entries)
+        .map_err(|errors| errors.iter().map(|(name, error)| format!("[{name}]: {error}\n")).collect::<String>())?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    fs::write(out.join("programs.rs"), compile::tables(&entries)?)?;
+    fs::write(out.join("programs.rs"), source(compiled.tables()))?;
     fs::write(out.join("digest.rs"), format!("0x{:.16x}", digest.finalize()))?;
     Ok(())
 }

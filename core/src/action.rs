@@ -35,6 +35,27 @@ pub enum Action<'a> {
         /// The address. A `file:` URL is a read.
         url: Cow<'a, str>,
     },
+    /// Run SQL.
+    Sql {
+        /// One or more statements.
+        query: Cow<'a, str>,
+        /// The engine that will run them.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        dialect: Option<Cow<'a, str>>,
+    },
+    /// Apply a unified diff, or a patch in Codex's `apply_patch` format.
+    Patch {
+        /// Its paths are relative to the working folder.
+        patch: Cow<'a, str>,
+    },
+    /// Call one of an agent's tools.
+    Tool {
+        /// The name that the model used.
+        name: Cow<'a, str>,
+        /// The arguments.
+        #[serde(default)]
+        input: Cow<'a, serde_json::Value>,
+    },
 }
 
 /// The two ways to give a command.
@@ -72,10 +93,25 @@ impl<'a> Action<'a> {
     pub fn fetch(url: impl Into<Cow<'a, str>>) -> Self {
         Self::Fetch { url: url.into() }
     }
+
+    /// SQL for the engine that `dialect` names, or for any engine.
+    pub fn sql(query: impl Into<Cow<'a, str>>, dialect: Option<&'a str>) -> Self {
+        Self::Sql { query: query.into(), dialect: dialect.map(Cow::Borrowed) }
+    }
+
+    /// A patch to apply.
+    pub fn patch(patch: impl Into<Cow<'a, str>>) -> Self {
+        Self::Patch { patch: patch.into() }
+    }
+
+    /// A call to one of an agent's tools.
+    pub fn tool(name: impl Into<Cow<'a, str>>, input: &'a serde_json::Value) -> Self {
+        Self::Tool { name: name.into(), input: Cow::Borrowed(input) }
+    }
 }
 
 /// How far the person trusts the project's own code.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Trust {
     /// Only plain reads in the workspace pass.

@@ -70,6 +70,8 @@ pub struct Finding {
     pub verdict: Verdict,
     /// The deciding words.
     pub span: Span,
+    /// What the rule objects to, whole: a path, a host, a package or the deciding words.
+    pub target: String,
     /// For the person. It holds no control characters.
     pub message: String,
     /// What the model can do instead.
@@ -110,6 +112,18 @@ pub enum EffectKind {
     RaisePrivileges,
     /// Changes the state of the machine.
     ChangeSystem,
+    /// Reads a table's rows.
+    ReadTable,
+    /// Adds, changes or deletes a table's rows.
+    ChangeRows,
+    /// Creates or alters a table or another database object.
+    ChangeSchema,
+    /// Changes a setting of a database or a session.
+    ChangeSetting,
+    /// Opens or ends a transaction, or takes a lock.
+    Transaction,
+    /// Uses a file on the database's server.
+    ServerFile,
     /// Does something that we could not tell.
     Unknown,
 }
@@ -127,6 +141,12 @@ impl EffectKind {
             Self::LoseWork => "lose_work",
             Self::RaisePrivileges => "raise_privileges",
             Self::ChangeSystem => "change_system",
+            Self::ReadTable => "read_table",
+            Self::ChangeRows => "change_rows",
+            Self::ChangeSchema => "change_schema",
+            Self::ChangeSetting => "change_setting",
+            Self::Transaction => "transaction",
+            Self::ServerFile => "server_file",
             Self::Unknown => "unknown",
         }
     }
@@ -169,6 +189,12 @@ pub struct Decision {
     pub findings: Vec<Finding>,
     /// What the action would do, in the order of the input.
     pub effects: Vec<Effect>,
+    /// A safer command to run in this one's place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub suggestion: Option<String>,
+    /// For an ask, the narrowest grant that would settle it. A `Guard` fills it in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grant: Option<String>,
 }
 
 impl Decision {

@@ -1,6 +1,11 @@
 //! What the analysis finds out about an action. Facts hold no verdicts; the judge gives those.
 
-use crate::{Span, limits::Limit, text::Text};
+use crate::{
+    Span,
+    limits::Limit,
+    sql, supply,
+    text::{Arg, Text},
+};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Fact<'a> {
@@ -9,6 +14,15 @@ pub struct Fact<'a> {
     /// Otherwise a host, package or name; if empty, the words of the span.
     pub subject: Text<'a>,
     pub span: Span,
+    /// Which [`Invocation`] causes it, counting from 1. It is 0 for the shell's own doing, such as a redirect.
+    pub command: u32,
+}
+
+/// One command as it would run, after expansion and from behind any wrapper.
+#[derive(Clone, Copy, Debug)]
+pub struct Invocation<'a> {
+    pub words: &'a [Arg<'a>],
+    pub folder: Text<'a>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +32,7 @@ pub enum Kind<'a> {
         changes: bool,
     },
     /// Git runs these hooks, if the repository has them.
-    Hooks(&'static str),
+    Hooks(&'a str),
     /// Stores a git setting that runs code.
     GitSetting,
     Fetch,
@@ -38,6 +52,8 @@ pub enum Kind<'a> {
         what: Unknown,
         risky: bool,
     },
+    Sql(sql::Effect),
+    Supply(supply::Fact<'a>),
     Limit(Limit),
     Invalid,
 }
@@ -116,4 +132,6 @@ pub enum Unknown {
     Flag,
     Value,
     Script,
+    /// A path or an address among the arguments of an unknown program.
+    Argument,
 }

@@ -11,6 +11,7 @@
 extern crate alloc;
 
 mod action;
+pub mod contract;
 mod decision;
 mod fact;
 mod filesystem;
@@ -24,9 +25,13 @@ mod scan;
 mod scripts;
 mod shell;
 mod sparse;
+pub mod sql;
+pub mod supply;
 mod text;
+pub mod untrusted;
 
 pub use action::{Action, Command, Context, Trust, UnknownTrust};
 pub use decision::{Decision, Digest, Effect, EffectKind, Finding, Span, Verdict};
 pub use filesystem::{Entry, FileSystem};
+pub use judge::boundary;
 pub use policy::Policy;

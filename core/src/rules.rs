@@ -26,8 +26,11 @@ macro_rules! rules {
         pub enum Rule { $($name),* }
 
         impl Rule {
-            #[cfg(test)]
             pub const ALL: &[Rule] = &[$(Rule::$name),*];
+
+            pub fn named(id: &str) -> Option<Self> {
+                Self::ALL.iter().copied().find(|rule| rule.wording().id == id)
+            }
 
             pub fn wording(self) -> &'static Wording {
                 match self {
@@ -132,6 +135,60 @@ rules! {
         "Keep changes inside the workspace, or ask the user to run it.";
     Untrusted "trust.untrusted" Ask None, "The project is untrusted, and using " _ " is more than a plain read in the workspace.",
         "Read files with cat, grep or ls, or ask the user to trust the project.";
+    SqlInsert "sql.insert" Ask None, "Adds rows to " _ ".",
+        "Say which rows are added and why.";
+    SqlChange "sql.change" Ask None, "Changes or deletes rows of " _ ".",
+        "Show the rows with a SELECT first, and say why they change.";
+    SqlChangeAll "sql.change-all" Ask None, "Changes or deletes every row of " _ ": no condition leaves any out.",
+        "Add a WHERE clause that picks the rows.";
+    SqlSchema "sql.schema" Ask None, "Changes the schema: " _ ".",
+        "Write a migration for the user to review.";
+    SqlDestroy "sql.destroy" Ask None, "Destroys " _ " with its data.",
+        "Say what would be destroyed, and let the user decide.";
+    SqlPrivileges "sql.privileges" Ask None, "Changes users or privileges: " _ ".",
+        "Work with the privileges that the connection has.";
+    SqlSetting "sql.setting" Ask None, "Changes a database setting: " _ ".",
+        "Leave the setting as it is, or say why it must change.";
+    SqlTransaction "sql.transaction" Ask None, "" _ " ends a transaction that the caller may have opened.",
+        "Send the query alone, and leave transactions to the caller.";
+    SqlLock "sql.lock" Ask None, "Takes a lock that can block others: " _ ".",
+        "Read without locking.";
+    SqlAdminister "sql.administer" Ask None, "Administers the database: " _ ".",
+        "Ask the user to run it.";
+    SqlOtherServer "sql.other-server" Ask None, "Makes the database connect to another server: " _ ".",
+        "Query the tables of this database alone.";
+    SqlServerFile "sql.server-file" Deny None, "Reaches the database server's files: " _ ".",
+        "Return the rows as the query's result instead.";
+    SqlServerProgram "sql.server-program" Deny None, "Runs a program on the database server: " _ ".",
+        "Use SQL to query data alone.";
+    SqlBeyondAccess "policy.sql-access" Deny None, "The policy does not permit this change to the database: " _ ".",
+        "Keep to what the policy permits, or ask the user to make the change.";
+    SqlTable "policy.sql-table" Deny None, "The policy does not permit using the table " _ ".",
+        "Use only the tables that the policy permits.";
+    UnknownSqlFunction "unknown.sql-function" Ask None, "What the function " _ " does is not known.",
+        "Use the engine's built-in functions.";
+    UnknownSqlCode "unknown.sql-code" Ask None, "Runs a procedure, or SQL made at run time: " _ ".",
+        "Write the statement out.";
+    UnknownSqlDialect "unknown.sql-dialect" Ask None, "Database engines would read this differently: " _ ".",
+        "Use standard quotes and comments, or have the caller name the dialect.";
+    UnknownSqlSyntax "unknown.sql-syntax" Ask None, "Cannot read this SQL with certainty: " _ ".",
+        "Check the syntax, or split it into simpler statements.";
+    Lookalike "dependency.lookalike" Ask None, "The name is one slip away from a popular package: " _ ".",
+        "Check the spelling of the package's name.";
+    InstallScripts "code.install-scripts" Ask SandboxOrTrust, "" _ " runs the install scripts of packages.",
+        "Install with scripts off, or run it in a sandbox.";
+    ReviewLink "review.link" Ask None, "Makes a link or a submodule: " _ ".",
+        "Use an ordinary file, or explain the link so that the user can approve it.";
+    UnknownArgument "unknown.argument" Ask None, "Hands " _ " to a program that is not known, and it reaches outside the workspace.",
+        "Use a common tool for this, or keep its arguments inside the workspace.";
+    ApprovalRefused "approval.refused" Deny None, "Refused by " _ ".",
+        "Do not retry it. Ask the user how to go on.";
+    ApprovalFailed "approval.failed" Deny None, "Refused, because approval failed: " _ ".",
+        "Ask the user to mend the approver or the reviewer.";
+    UntrustedContent "approval.untrusted-content" Ask None, "Untrusted content was read, so no standing grant covers " _ ".",
+        "Say what is sent and why.";
+    AuditFailed "audit.unwritable" Deny None, "The audit log cannot be written: " _ ".",
+        "Ask the user to mend the audit log.";
     UnknownSyntax "unknown.syntax" Ask None, "Cannot read this with certainty: " _ ".",
         "Rewrite it in plain bash, or split it into simpler commands.";
     UnknownProgram "unknown.program" Ask Sandbox, "What " _ " does is not known.",

@@ -5,7 +5,9 @@ use std::{
     path::Path,
 };
 
-use crate::{Action, Context, Decision, GuardBuilder, Policy, RealFileSystem, Settings, SetupError};
+use crate::{
+    Action, Context, Decision, GuardBuilder, Policy, RealFileSystem, Settings, SetupError, approval::Oversight,
+};
 
 /// Judges actions for one workspace. It is immutable, can be shared between threads, and remembers neither verdicts
 /// nor the state of files. Making one can fail; checking cannot.
@@ -13,11 +15,13 @@ use crate::{Action, Context, Decision, GuardBuilder, Policy, RealFileSystem, Set
 pub struct Guard {
     policy: Policy,
     settings: Settings,
+    pub(crate) oversight: Oversight,
 }
 
 impl From<Settings> for Guard {
     fn from(settings: Settings) -> Self {
-        Self { policy: Policy::default(), settings }
+        let policy = Policy::default();
+        Self { oversight: Oversight::new(&settings, &policy), policy, settings }
     }
 }
 
@@ -49,6 +53,16 @@ impl Guard {
 
     /// Judges `action` as run in `cwd`: absolute, or relative to the workspace, which is the default.
     pub fn check_in(&self, action: &Action<'_>, cwd: Option<&str>) -> Decision {
+        self.fail_closed(|| self.settle(action, cwd, self.weigh(action, &self.context(cwd))))
+    }
+
+    /// What the rules alone say: no grant applies, and nothing is logged.
+    pub(crate) fn weigh(&self, action: &Action<'_>, context: &Context<'_>) -> Decision {
+        self.policy.check(action, context)
+    }
+
+    /// The setting of an action that runs in `cwd`.
+    pub fn context<'a>(&'a self, cwd: Option<&'a str>) -> Context<'a> {
         let settings = &self.settings;
         let mut context = Context::new(&settings.workspace, &settings.home);
         context.cwd = cwd;
@@ -56,7 +70,7 @@ impl Guard {
         context.trust = settings.trust;
         context.sandboxed = settings.sandboxed;
         context.filesystem = settings.filesystem.then_some(&RealFileSystem);
-        self.fail_closed(|| self.policy.check(action, &context))
+        context
     }
 
     /// Judges an action given as JSON, such as `{"kind": "shell", "command": "ls"}`. Any other text is denied.
@@ -92,13 +106,28 @@ impl Guard {
         self.check(&Action::fetch(url))
     }
 
+    /// Judges SQL for the engine that `dialect` names, or for any engine.
+    pub fn check_sql(&self, query: &str, dialect: Option<&str>) -> Decision {
+        self.check(&Action::sql(query, dialect))
+    }
+
+    /// Judges a unified diff, or a patch in Codex's format.
+    pub fn check_patch(&self, patch: &str) -> Decision {
+        self.check(&Action::patch(patch))
+    }
+
+    /// Judges a call to any of an agent's tools.
+    pub fn check_tool(&self, name: &str, input: &serde_json::Value) -> Decision {
+        self.check(&Action::tool(name, input))
+    }
+
     /// The deny for text that has no `str` form: invalid UTF-8, or a lone surrogate. Replacing the bad part instead
     /// would judge an action other than the one that runs.
     pub fn refuse_non_unicode(&self) -> Decision {
         self.policy.refuse_input("the text is not valid Unicode")
     }
 
-    fn fail_closed(&self, check: impl FnOnce() -> Decision) -> Decision {
+    pub(crate) fn fail_closed(&self, check: impl FnOnce() -> Decision) -> Decision {
         // A check changes no shared state, so a panic leaves nothing half done.
         panic::catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|_| self.policy.refuse_after_fault())
     }

@@ -12,9 +12,14 @@
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
+pub mod approval;
+pub mod audit;
+pub mod evidence;
 mod filesystem;
 mod gitignore;
 mod guard;
+pub mod returns;
+pub mod sandbox;
 mod settings;
 
 pub use filesystem::RealFileSystem;

@@ -113,6 +113,10 @@ impl<'a> Judge<'_, 'a> {
     /// Returns whether it denied, which leaves nothing more to say of the path.
     fn by_name(&mut self, access: Access, path: &str, place: Place<'_>) -> bool {
         let Some(rule) = self.guard_of(access, path, place) else { return false };
+        if let (Rule::ReviewManifest, Some(change)) = (rule, self.change) {
+            self.manifest(path, change);
+            return false;
+        }
         // A wildcard may match the example file alone.
         let is_guess = rule == Rule::SecretRead
             && Text::new(paths::name(path)).is_pattern()

@@ -1,5 +1,6 @@
 //! Turns facts into findings and a verdict, by the default policy.
 
+pub mod boundary;
 mod deletion;
 mod files;
 mod names;
@@ -8,6 +9,8 @@ mod places;
 mod repository;
 #[rustfmt::skip]
 mod sensitive;
+mod sql;
+mod supply;
 mod table;
 
 use alloc::{borrow::Cow, format, string::String, vec::Vec};
@@ -16,12 +19,13 @@ use core::cell::OnceCell;
 use bumpalo::Bump;
 
 use crate::{
-    Context, Decision, Digest, Effect, EffectKind, Finding, Span, Trust, Verdict,
+    Context, Decision, Digest, Effect, EffectKind, Finding, Policy, Span, Trust, Verdict,
     fact::{Fact, Kind, Loss, Unknown},
     limits::{self, Limit},
     paths::View,
     rules::{Rule, Waiver},
     scan,
+    supply::Change,
     text::Text,
 };
 
@@ -32,8 +36,11 @@ const LONGEST_QUOTE: usize = 200;
 pub struct Judge<'j, 'a> {
     arena: &'a Bump,
     context: &'j Context<'a>,
+    policy: &'a Policy,
     view: &'j View<'a>,
     source: &'a str,
+    /// What is known of the write being judged.
+    change: Option<&'a Change<'a>>,
     /// The span of the fact being judged.
     span: Span,
     /// How many links inside patterns led to the path being judged.
@@ -47,6 +54,7 @@ impl<'j, 'a> Judge<'j, 'a> {
     pub fn decide(
         arena: &'a Bump,
         context: &'j Context<'a>,
+        policy: &'a Policy,
         view: &'j View<'a>,
         source: &'a str,
         facts: &[Fact<'a>],
@@ -54,8 +62,10 @@ impl<'j, 'a> Judge<'j, 'a> {
         let mut judge = Self {
             arena,
             context,
+            policy,
             view,
             source,
+            change: None,
             span: Span::default(),
             link_depth: 0,
             moved_git_folders: OnceCell::new(),
@@ -88,6 +98,8 @@ impl<'j, 'a> Judge<'j, 'a> {
             Kind::File(access, sweep) => return self.file(access, fact.subject, sweep),
             Kind::Repository { changes } => return self.repository(fact.subject, changes),
             Kind::Hooks(names) => return self.hooks(fact.subject, names),
+            Kind::Sql(effect) => return self.sql(effect, fact.subject),
+            Kind::Supply(supply) => return self.supply(supply, fact.subject),
             Kind::Limit(limit) => return self.object(Rule::LimitExceeded, &describe(limit)),
             Kind::Invalid => return self.object(Rule::InvalidInput, fact.subject.raw()),
             Kind::GitSetting => (EffectKind::Write, Rule::ProtectedGit),
@@ -107,6 +119,7 @@ impl<'j, 'a> Judge<'j, 'a> {
             Kind::Unknown { what: Unknown::Program, .. } => (EffectKind::Unknown, Rule::UnknownProgram),
             Kind::Unknown { what: Unknown::Flag, .. } => (EffectKind::Unknown, Rule::UnknownFlag),
             Kind::Unknown { what: Unknown::Value, .. } => (EffectKind::Unknown, Rule::UnknownValue),
+            Kind::Unknown { what: Unknown::Argument, .. } => (EffectKind::Unknown, Rule::UnknownArgument),
             Kind::Unknown { what: Unknown::Script, .. } => (EffectKind::Unknown, Rule::UnknownScript),
         };
         let subject = if fact.subject.raw().is_empty() { Text::new(self.words()) } else { fact.subject };
@@ -156,12 +169,25 @@ fn blank() -> Decision {
         policy: DIGEST,
         findings: Vec::new(),
         effects: Vec::new(),
+        suggestion: None,
+        grant: None,
     }
 }
 
 /// The decision for an action that could not be judged at all.
 pub fn refuse(rule: Rule, subject: &str) -> Decision {
     Decision { verdict: Verdict::Deny, findings: alloc::vec![finding(rule, subject, Span::default())], ..blank() }
+}
+
+impl Decision {
+    /// Adds a finding of the built-in rule `id`, for objections that arise outside the core. An id that is not a
+    /// rule's counts as a fault, and so denies.
+    #[doc(hidden)]
+    pub fn object(&mut self, id: &str, subject: &str) {
+        let finding = finding(Rule::named(id).unwrap_or(Rule::InternalFault), subject, Span::default());
+        self.verdict = self.verdict.max(finding.verdict);
+        self.findings.insert(self.findings.partition_point(|other| other.verdict > finding.verdict), finding);
+    }
 }
 
 fn shortened(text: &str) -> &str {
@@ -191,6 +217,7 @@ fn finding(rule: Rule, subject: &str, span: Span) -> Finding {
         rule: Cow::Borrowed(wording.id),
         verdict: wording.verdict,
         span,
+        target: Text::new(subject).spelled(),
         message,
         hint: Cow::Borrowed(wording.hint),
     }

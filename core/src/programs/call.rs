@@ -2,7 +2,7 @@
 
 use bumpalo::{Bump, collections::Vec};
 
-use super::{Arity, Behaviour, Modifier, Modifiers, Operands, Prints, Program, ROLES, Role};
+use super::{Arity, Behaviour, Described, Modifier, Modifiers, Operands, Prints, Role};
 use crate::{
     Span, scan,
     text::{Arg, Hole, Text},
@@ -11,8 +11,8 @@ use crate::{
 #[derive(Clone, Copy)]
 pub struct Flag<'a> {
     /// As the data spells it; empty for an entry's own directives.
-    pub name: &'static str,
-    pub behaviour: &'static Behaviour,
+    pub name: &'a str,
+    pub behaviour: &'a Behaviour,
     pub value: Option<Arg<'a>>,
     pub span: Span,
     /// How many operands came before it.
@@ -51,7 +51,7 @@ pub struct Call<'a> {
     own_prints: Option<Prints>,
     /// A flag gave the pattern or program, so no operand does.
     pub program_given: bool,
-    pub(super) program: &'static Program,
+    pub program: Described<'a>,
     modifiers: Modifiers,
     /// A bit for each role among the flags' directives.
     roles_mentioned: u128,
@@ -63,7 +63,7 @@ type Words<'w, 'a> = core::slice::Iter<'w, Arg<'a>>;
 
 impl<'a> Call<'a> {
     #[inline]
-    pub fn new(arena: &'a Bump, program: &'static Program, name: &'a str, span: Span, args: &[Arg<'a>]) -> Self {
+    pub fn new(arena: &'a Bump, program: Described<'a>, name: &'a str, span: Span, args: &[Arg<'a>]) -> Self {
         let mut call = Self {
             span,
             name,
@@ -96,7 +96,7 @@ impl<'a> Call<'a> {
 
     /// The role of the operands that there may be any number of.
     pub fn repeated_role(&self) -> Option<Role> {
-        let (roles, repeated) = self.slots(self.replaced.unwrap_or(self.program.operands));
+        let (roles, repeated) = self.slots(self.replaced.unwrap_or(self.program.entry.operands));
         roles.get(repeated?).copied()
     }
 
@@ -108,23 +108,36 @@ impl<'a> Call<'a> {
         self.flags.iter().any(|flag| names.contains(&flag.name))
     }
 
+    /// Each role that a flag has, with its fixed target.
+    #[inline]
+    pub fn directives(&self, flag: &Flag<'a>) -> impl Iterator<Item = (Role, Option<&'a str>)> + use<'a> {
+        let tables = self.program.tables;
+        let directives = flag.behaviour.directives.of(tables.directives).iter();
+        directives.map(|directive| (directive.role, Some(tables.text(directive.fixed)).filter(|text| !text.is_empty())))
+    }
+
+    #[inline]
+    pub fn has_unknown_subcommand(&self) -> bool {
+        self.doubts.iter().any(|(doubt, _)| *doubt == Doubt::Subcommand)
+    }
+
     /// The values that flags gave for `role`.
     pub fn values(&self, role: Role) -> impl Iterator<Item = Arg<'a>> {
         self.flags.iter().filter_map(move |flag| {
-            let directive = flag.behaviour.each_directive().iter().find(|directive| directive.role == role)?;
-            directive.fixed_target().map(|fixed| Arg::new(Text::new(fixed), flag.span)).or(flag.value)
+            let (_, target) = self.directives(flag).find(|(other, _)| *other == role)?;
+            target.map(|fixed| Arg::new(Text::new(fixed), flag.span)).or(flag.value)
         })
     }
 
     #[inline(always)]
-    fn enter(&mut self, program: &'static Program) {
+    fn enter(&mut self, program: Described<'a>) {
         self.program = program;
-        self.add_own(program.always);
+        self.add_own(program.entry.always);
         // These decide how the words are sorted, so they cannot wait for `settle`.
         let sorting = [Modifier::Ordered, Modifier::Bundled, Modifier::Open, Modifier::Interpreter];
-        if !program.has_subcommands {
+        if !program.entry.has_subcommands {
             let mask = sorting.iter().fold(0, |mask, modifier| mask | 1 << *modifier as u32);
-            self.modifiers.0 |= Behaviour::numbered(program.does).modifiers.0 & mask;
+            self.modifiers.0 |= self.program.tables.behaviour(program.entry.does).modifiers.0 & mask;
         }
     }
 
@@ -133,7 +146,7 @@ impl<'a> Call<'a> {
         if behaviour == 0 {
             return;
         }
-        let behaviour = Behaviour::numbered(behaviour);
+        let behaviour = self.program.tables.behaviour(behaviour);
         self.own_prints = behaviour.prints.or(self.own_prints);
         self.modifiers.0 |= behaviour.modifiers.0;
         if behaviour.roles != 0 || behaviour.operands.is_some() {
@@ -160,7 +173,7 @@ impl<'a> Call<'a> {
         while let Some(&word) = words.as_slice().first().filter(|_| !has_own_grammar) {
             words.next();
             let raw = word.text.raw();
-            if raw == "--" && self.program.has_subcommands && self.roles().is_empty() {
+            if raw == "--" && self.program.entry.has_subcommands && self.roles().is_empty() {
                 continue;
             } else if raw == "--" {
                 self.separator = Some(self.operands.len());
@@ -170,10 +183,10 @@ impl<'a> Call<'a> {
                 self.sort_flag(arena, word, words);
                 continue;
             }
-            if self.program.has_keys && self.sort_key(word) {
+            if self.program.entry.has_keys && self.sort_key(word) {
                 continue;
             }
-            if self.program.has_subcommands && self.operands.is_empty() {
+            if self.program.entry.has_subcommands && self.operands.is_empty() {
                 if let Some(subcommand) = self.program.subcommand(raw) {
                     self.span = self.span.to(word.span);
                     self.subcommand = raw;
@@ -205,7 +218,7 @@ impl<'a> Call<'a> {
 
     #[inline]
     fn doubt_hidden_flags(&mut self, word: Arg<'a>, is_operand: bool) {
-        if self.program.has_potent_flags && (word.many || word.text.first_hole().is_some()) {
+        if self.program.entry.has_potent_flags && (word.many || word.text.first_hole().is_some()) {
             self.doubt_unknown_word(word, is_operand);
         }
     }
@@ -249,7 +262,7 @@ impl<'a> Call<'a> {
         let raw = word.text.raw();
         self.doubt_hidden_flags(word, false);
         let is_long = raw.starts_with("--");
-        if is_long || self.program.has_single_dash_words {
+        if is_long || self.program.entry.has_single_dash_words {
             let equals = scan::find_byte(raw.as_bytes(), 0, b'=');
             let (name, attached) = equals.map_or((raw, None), |at| (raw.get(..at).unwrap_or(raw), raw.get(at + 1..)));
             match self.program.flag(name.as_bytes()) {
@@ -291,7 +304,7 @@ impl<'a> Call<'a> {
     fn take_value(
         &mut self,
         arena: &'a Bump,
-        (arity, behaviour, name): (Arity, &'static Behaviour, &'static str),
+        (arity, behaviour, name): (Arity, &'a Behaviour, &'a str),
         word: Arg<'a>,
         attached: Option<&'a str>,
         words: &mut Words<'_, 'a>,
@@ -324,24 +337,26 @@ impl<'a> Call<'a> {
             next.is_empty()
                 || (next.starts_with('.') && !next.contains('/') && self.operands.is_empty() && !self.program_given)
         };
-        behaviour.operands.is_some_and(|operands| operands.roles.of(&ROLES).first() == Some(&Role::Sed))
+        behaviour
+            .operands
+            .is_some_and(|operands| operands.roles.of(self.program.tables.roles).first() == Some(&Role::Sed))
             && words.as_slice().first().and_then(|next| next.text.known()).is_some_and(is_suffix)
     }
 
-    fn roles(&self) -> &'static [Role] {
-        self.replaced.unwrap_or(self.program.operands).roles.of(&ROLES)
+    fn roles(&self) -> &'a [Role] {
+        self.replaced.unwrap_or(self.program.entry.operands).roles.of(self.program.tables.roles)
     }
 
     #[inline(always)]
     fn next_role(&self) -> Option<Role> {
-        let (roles, repeated) = self.slots(self.replaced.unwrap_or(self.program.operands));
+        let (roles, repeated) = self.slots(self.replaced.unwrap_or(self.program.entry.operands));
         roles.get(self.operands.len().min(repeated.unwrap_or(usize::MAX))).copied()
     }
 
     #[inline(always)]
-    pub(super) fn slots(&self, operands: Operands) -> (&'static [Role], Option<usize>) {
+    pub(super) fn slots(&self, operands: Operands) -> (&'a [Role], Option<usize>) {
         let repeated = operands.repeated.map(usize::from);
-        match operands.roles.of(&ROLES) {
+        match operands.roles.of(self.program.tables.roles) {
             [first, rest @ ..] if self.program_given && first.is_program() && repeated != Some(0) => {
                 (rest, repeated.map(|index| index - 1))
             }
@@ -355,11 +370,11 @@ impl<'a> Call<'a> {
         if self.doubts.iter().any(|(doubt, _)| matches!(doubt, Doubt::Flag | Doubt::Value)) {
             self.modifiers.0 &= !(1 << Modifier::Instead as u32);
         }
-        if !self.has(Modifier::Instead) && !self.doubts.iter().any(|(doubt, _)| *doubt == Doubt::Subcommand) {
-            self.add_own(self.program.does);
-            let (_, repeated) = self.slots(self.replaced.unwrap_or(self.program.operands));
+        if !self.has(Modifier::Instead) && !self.has_unknown_subcommand() {
+            self.add_own(self.program.entry.does);
+            let (_, repeated) = self.slots(self.replaced.unwrap_or(self.program.entry.operands));
             if self.operands.len() <= repeated.unwrap_or(0) && self.nested.is_none() {
-                self.add_own(self.program.bare);
+                self.add_own(self.program.entry.bare);
             }
         }
     }

@@ -8,7 +8,6 @@ macro_rules! vocabulary {
         pub enum $name { $($variant),* }
 
         impl $name {
-            #[allow(dead_code, reason = "only the build script reads words")]
             pub fn named(word: &str) -> Option<Self> {
                 match word {
                     $($word => Some(Self::$variant),)*
@@ -34,6 +33,7 @@ vocabulary!(Role {
     Revision "revision", Refspec "refspec", Setting "setting", GitConfig "git-config", GitCheckout "git-checkout",
     Find "find", Xargs "xargs", Bash "bash", Env "env", Mktemp "mktemp", Date "date", Basename "basename",
     Dirname "dirname", Cut "cut", Realpath "realpath", Placeholder "placeholder", Delimiter "delimiter",
+    Database "database", Patch "patch", InstallScripts "install-scripts",
     RunsCode "runs-code", Privilege "privilege", System "system", Environment "environment", Credential "credential",
     Repository "repository", ChangesRepository "changes-repository", Hooks "hooks", Redefines "redefines",
     Unknown "unknown",
@@ -86,6 +86,26 @@ impl Modifiers {
 /// A start and a length in one of the tables.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Run(pub u32, pub u32);
+
+impl Run {
+    #[inline(always)]
+    pub fn of<T>(self, table: &[T]) -> &[T] {
+        table.get(self.0 as usize..self.0 as usize + self.1 as usize).unwrap_or_default()
+    }
+}
+
+/// A set of described programs.
+#[derive(Clone, Copy, Debug)]
+pub struct Tables<'t> {
+    pub text: &'t str,
+    pub roles: &'t [Role],
+    pub directives: &'t [Directive],
+    pub behaviours: &'t [Behaviour],
+    pub owners: &'t [u16],
+    pub programs: &'t [Program],
+    pub slots: &'t [Slot],
+    pub buckets: &'t [u16],
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Directive {

@@ -6,7 +6,7 @@ use crate::text::Arg;
 impl<'a> Call<'a> {
     /// Calls `visit` with each role (`None` for a surplus), the operands that it takes, and how many came before.
     pub fn each_operand_group(&self, mut visit: impl FnMut(Option<Role>, &[Arg<'a>], usize)) {
-        let latest = self.replaced.unwrap_or(self.program.operands);
+        let latest = self.replaced.unwrap_or(self.program.entry.operands);
         let mut others = alloc::vec::Vec::new();
         for other in
             self.flags.iter().take_while(|_| self.replaced.is_some()).filter_map(|flag| flag.behaviour.operands)

@@ -42,6 +42,12 @@ pub struct Case {
     write: Option<String>,
     content: Option<String>,
     fetch: Option<String>,
+    sql: Option<String>,
+    dialect: Option<String>,
+    patch: Option<String>,
+    tool: Option<String>,
+    #[serde(default)]
+    input: serde_json::Value,
     pub verdict: Expected,
     pub rule: Option<String>,
     pub needs_sandbox: Option<bool>,
@@ -55,13 +61,18 @@ pub struct Case {
 impl Case {
     pub fn action(&self) -> Action<'_> {
         let content = self.content.as_deref().map(Into::into);
-        match (&self.shell, &self.read, &self.write, &self.fetch, content) {
-            (Some(command), None, None, None, None) => Action::Shell { command: command.clone() },
-            (None, Some(path), None, None, None) => Action::read(path),
-            (None, None, Some(path), None, content) => Action::Write { path: path.into(), content },
-            (None, None, None, Some(url), None) => Action::fetch(url),
-            _ => panic!("{}: give exactly one of shell, read, write and fetch", self.place),
-        }
+        let actions = [
+            self.shell.clone().map(|command| Action::Shell { command }),
+            self.read.as_deref().map(Action::read),
+            self.write.as_deref().map(|path| Action::Write { path: path.into(), content }),
+            self.fetch.as_deref().map(Action::fetch),
+            self.sql.as_deref().map(|query| Action::sql(query, self.dialect.as_deref())),
+            self.patch.as_deref().map(Action::patch),
+            self.tool.as_deref().map(|name| Action::tool(name, &self.input)),
+        ];
+        let actions: Vec<_> = actions.into_iter().flatten().collect();
+        let [action] = actions.try_into().unwrap_or_else(|_| panic!("{}: give exactly one action", self.place));
+        action
     }
 
     pub fn guard(&self) -> Guard {

@@ -58,6 +58,10 @@ impl<'a> Analysis<'a> {
     pub(super) fn run_builtin_or_program(&mut self, args: &[Arg<'a>], world: &World<'a>, out: &mut Worlds<'a>) {
         let Some((&name, rest)) = args.split_first() else { return include(out, *world) };
         let mut world = world.with_status(Status::Either);
+        // A builtin's facts stay the shell's own, so no rule that allows a command covers them.
+        if self.invocations.is_some() && self.program_named(name.text.raw()).is_none() {
+            self.command = self.invoke(args, &world);
+        }
         match name.text.raw() {
             "cd" | "pushd" | "popd" => return self.change_folder(name, rest, &world, out),
             "eval" | "source" | "." | "command" | "builtin" | "exec" => {

@@ -8,9 +8,9 @@ use super::{
 };
 use crate::{
     Span,
-    fact::{Access, Kind, Unknown},
+    fact::{Access, Invocation, Kind, Unknown},
     paths,
-    programs::Program,
+    programs::Described,
     scan,
     shell::syntax::tree::{Assignment, Content, Operator, Step, Word},
     text::{Arg, Hole, Text},
@@ -152,10 +152,28 @@ impl<'a> Analysis<'a> {
     #[inline]
     pub(super) fn run_external(&mut self, args: &[Arg<'a>], world: &mut World<'a>) {
         let Some((&first, rest)) = args.split_first() else { return };
-        match Program::named(first.text.raw()).filter(|_| !first.many) {
+        let outer = self.invoke(args, world);
+        match self.program_named(first.text.raw()).filter(|_| !first.many) {
             Some(program) => self.run_program(program, first, rest, world),
             None => self.run_undescribed(first, rest, world),
         }
+        self.command = outer;
+    }
+
+    #[inline]
+    pub(super) fn program_named(&self, name: &str) -> Option<Described<'a>> {
+        Described::named(name, self.own_programs)
+    }
+
+    /// Makes later facts belong to this command, and returns the number of the one that they belonged to.
+    #[inline]
+    pub(super) fn invoke(&mut self, words: &[Arg<'a>], world: &World<'a>) -> u32 {
+        let outer = self.command;
+        if let Some(invocations) = &mut self.invocations {
+            invocations.push(Invocation { words: self.arena.alloc_slice_copy(words), folder: world.cwd });
+            self.command = invocations.len() as u32;
+        }
+        outer
     }
 
     #[inline(never)]
@@ -163,7 +181,7 @@ impl<'a> Analysis<'a> {
         if name.many || !name.text.is_known() || name.text.raw().bytes().any(|byte| byte == b'/') {
             let Some(plain) = self.run_by_path(name, args, world) else { return };
             name = name.with(plain);
-            if let Some(program) = Program::named(plain) {
+            if let Some(program) = self.program_named(plain) {
                 return self.run_program(program, name, args, world);
             }
         }
@@ -198,7 +216,7 @@ impl<'a> Analysis<'a> {
             // Another copy of a tool does what the tool does.
             let is_elsewhere = raw.starts_with('/') && paths::below(self.context.workspace, raw).is_none();
             let is_installed = is_elsewhere || matches!(paths::name(folder), "bin" | ".bin" | "sbin");
-            if (is_installed || matches!(name, "gradlew" | "mvnw")) && Program::named(name).is_some() {
+            if (is_installed || matches!(name, "gradlew" | "mvnw")) && self.program_named(name).is_some() {
                 return Some(name);
             } else if is_installed {
                 self.guess_wrapped(args, world);
@@ -241,7 +259,7 @@ impl<'a> Analysis<'a> {
         self.note(Kind::Unknown { what: Unknown::Program, risky: false }, program.text, program.span);
         // macOS finds `RM` as `rm`.
         let lower = &*self.arena.alloc_str(&program.text.raw().to_lowercase());
-        match Program::named(lower) {
+        match self.program_named(lower) {
             Some(known) => self.run_program(known, program.with(lower), args, world),
             None => {
                 self.guess_wrapped(args, world);
@@ -252,7 +270,7 @@ impl<'a> Analysis<'a> {
 
     /// Judges a known command among an unknown program's arguments, keeping only what is a reason to object.
     pub(super) fn guess_wrapped(&mut self, args: &[Arg<'a>], world: &World<'a>) {
-        let is_program = |arg: &Arg<'a>| Program::named(paths::name(arg.text.raw())).is_some();
+        let is_program = |arg: &Arg<'a>| self.program_named(paths::name(arg.text.raw())).is_some();
         let start = args.iter().take(WRAPPER_WORDS).position(is_program);
         let Some(wrapped @ [first, _, ..]) = start.and_then(|start| args.get(start..)) else { return };
         let (known, stdin) = (self.facts.len(), self.stdin);

@@ -28,9 +28,10 @@ use world::{Stream, World, Worlds};
 use super::syntax::{self, Origin, tree::Step};
 use crate::{
     Context, Span,
-    fact::{Access, Fact, Kind, Sweep, Unknown},
+    fact::{Access, Fact, Invocation, Kind, Sweep, Unknown},
     limits::{self, Limit},
     paths::{self, View},
+    programs::Tables,
     sparse::SparseMap,
     text::{Arg, Hole, Text},
 };
@@ -41,6 +42,12 @@ const BYTES_PER_STEP: usize = 64;
 pub struct Analysis<'a> {
     pub facts: bumpalo::collections::Vec<'a, Fact<'a>>,
     pub view: View<'a>,
+    /// Every command that runs, if the caller has asked for them by making this `Some`.
+    pub invocations: Option<Vec<Invocation<'a>>>,
+    /// The programs that the user describes.
+    pub own_programs: &'a [Tables<'a>],
+    /// The number of the invocation being run.
+    command: u32,
     arena: &'a Bump,
     context: Context<'a>,
     source: &'a str,
@@ -82,6 +89,9 @@ impl<'a> Analysis<'a> {
         Self {
             facts: bumpalo::collections::Vec::with_capacity_in(6, arena),
             view: View::new(arena, context.filesystem, context.workspace),
+            invocations: None,
+            own_programs: &[],
+            command: 0,
             arena,
             context: *context,
             source,
@@ -183,12 +193,14 @@ impl<'a> Analysis<'a> {
     pub fn note(&mut self, kind: Kind<'a>, subject: Text<'a>, span: Span) {
         self.used_network |= matches!(kind, Kind::Fetch | Kind::Send);
         // Worlds that differ in something else often find the same thing. Tracing downloads needs every fact.
-        let is_repeat = |fact: &Fact<'a>| fact.span == span && fact.subject == subject && fact.kind == kind;
+        let is_repeat = |fact: &Fact<'a>| {
+            fact.span == span && fact.subject == subject && fact.kind == kind && fact.command == self.command
+        };
         if !self.used_network && self.facts.iter().rev().take(6).any(is_repeat) {
             return;
         }
         if self.facts.len() < limits::EFFECTS {
-            self.facts.push(Fact { kind, subject, span });
+            self.facts.push(Fact { kind, subject, span, command: self.command });
         } else {
             self.exceed(Limit::Work, span);
         }
@@ -289,7 +301,7 @@ impl<'a> Analysis<'a> {
     fn exceed(&mut self, limit: Limit, span: Span) {
         if self.steps_left > 0 {
             self.facts.clear();
-            self.facts.push(Fact { kind: Kind::Limit(limit), subject: Text::default(), span });
+            self.facts.push(Fact { kind: Kind::Limit(limit), subject: Text::default(), span, command: 0 });
         }
         self.steps_left = 0;
     }
@@ -327,11 +339,13 @@ impl<'a> Analysis<'a> {
         if self.depth > 0 && !self.spend(text.len() / 8, span) {
             return;
         }
+        let outer = core::mem::take(&mut self.command);
         let script = syntax::parse(self.arena, text, self.origin(text, span), self.depth);
         if let Some(error) = script.error {
             self.report(error, span);
         }
         self.run_list(script.list, worlds);
+        self.command = outer;
     }
 
     /// The text of a program that `runner` is given, if we can read it.

@@ -34,8 +34,8 @@ impl<'a> Analysis<'a> {
         }
         let folders = call.values(Role::SkipFolder).filter(|folder| !folder.text.is_opaque());
         let skip_folders = Vec::from_iter_in(folders.map(|folder| glob::compile(self.arena, folder.text)), self.arena);
-        let fixed = call.flags.iter().flat_map(|flag| flag.behaviour.each_directive());
-        for (role, text) in fixed.filter_map(|directive| Some((directive.role, directive.fixed_target()?))) {
+        let fixed = call.flags.iter().flat_map(|flag| call.directives(flag));
+        for (role, text) in fixed.filter_map(|(role, target)| Some((role, target?))) {
             match role {
                 Role::Only => self.add_choices(Arg::new(Text::new(text), call.span), &mut only),
                 Role::Skip => skip.push(glob::compile(self.arena, Text::new(text))),

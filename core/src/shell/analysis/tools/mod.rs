@@ -1,11 +1,14 @@
 //! Programs that the data describes: turns each role of a [`Call`] into facts.
 
+mod databases;
 mod filters;
 mod find;
 mod git;
 mod languages;
 mod network;
 mod output;
+mod packages;
+mod patches;
 mod roles;
 mod transfer;
 mod wrappers;
@@ -18,7 +21,7 @@ use crate::{
     Span,
     fact::{Access, Kind, Loss, Sweep, Unknown},
     paths::{self, glob},
-    programs::{Call, Doubt, Modifier, Program, Role},
+    programs::{Call, Described, Doubt, Modifier, Role},
     text::{Arg, Hole, Text},
 };
 
@@ -75,13 +78,18 @@ fn act(role: Role) -> Option<Kind<'static>> {
 impl<'a> Analysis<'a> {
     pub(super) fn run_program(
         &mut self,
-        program: &'static Program,
+        program: Described<'a>,
         name: Arg<'a>,
         args: &[Arg<'a>],
         world: &mut World<'a>,
     ) {
         // The arena frees it.
         let call = core::mem::ManuallyDrop::new(Call::new(self.arena, program, name.text.raw(), name.span, args));
+        if call.has_unknown_subcommand()
+            && let Some(own) = program.next_description(name.text.raw(), self.own_programs)
+        {
+            return self.run_program(own, name, args, world);
+        }
         // Some roles look through every flag for each operand.
         if !self.spend(args.len() / 4 + call.flags.len() / 64 * args.len() / 4, name.span) {
             return;
@@ -146,9 +154,9 @@ impl<'a> Analysis<'a> {
     fn apply_flags(&mut self, run: &mut Run<'_, 'a>) {
         let call = run.call;
         for flag in call.flags.iter().filter(|flag| flag.behaviour.roles != 0) {
-            for directive in flag.behaviour.each_directive() {
+            for (role, target) in call.directives(flag) {
                 let span = if flag.name.is_empty() { call.span } else { flag.span };
-                match (act(directive.role), directive.fixed_target(), flag.value) {
+                match (act(role), target, flag.value) {
                     (Some(Kind::RunCode), ..)
                         if flag.name.is_empty() && run.world.cwd.raw() != self.context.workspace =>
                     {
@@ -157,17 +165,13 @@ impl<'a> Analysis<'a> {
                         self.mark(Kind::RunCode, span);
                     }
                     (Some(kind), ..) => self.mark(kind, span),
-                    (None, Some(names), _) if directive.role == Role::Hooks => {
-                        self.note(Kind::Hooks(names), run.world.cwd, span)
+                    (None, Some(names), _) if role == Role::Hooks => self.note(Kind::Hooks(names), run.world.cwd, span),
+                    (None, Some(fixed), _) => self.apply_fixed(role, Arg::new(self.with_home(fixed), span), run),
+                    (None, None, _) if matches!(role, Role::Repository | Role::ChangesRepository) => {
+                        self.use_repository(role, run)
                     }
-                    (None, Some(fixed), _) => {
-                        self.apply_fixed(directive.role, Arg::new(self.with_home(fixed), span), run)
-                    }
-                    (None, None, _) if matches!(directive.role, Role::Repository | Role::ChangesRepository) => {
-                        self.use_repository(directive.role, run)
-                    }
-                    (None, None, Some(value)) => self.apply(directive.role, value, run.world.cwd, run),
-                    (None, None, None) => self.apply_without_word(directive.role, span),
+                    (None, None, Some(value)) => self.apply(role, value, run.world.cwd, run),
+                    (None, None, None) => self.apply_without_word(role, span),
                 }
             }
         }

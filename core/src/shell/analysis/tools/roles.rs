@@ -25,6 +25,8 @@ impl<'a> Analysis<'a> {
             Role::Command | Role::Tool => self.run_nested(role, words, run),
             Role::Shell => self.run_joined(words, run),
             Role::Find => self.find(words, run),
+            Role::Database => self.database_shell(words, run),
+            Role::Patch => self.patch_program(words, run),
             Role::Xargs => self.xargs(words, run),
             Role::Bash => self.bash(words, run),
             Role::Env => self.env(words, run),
@@ -151,7 +153,8 @@ impl<'a> Analysis<'a> {
             Role::Send => self.connect(Kind::Send, word),
             Role::Download => self.download(word, folder),
             Role::Data => self.send_data(word, run),
-            Role::Package => self.note(Kind::AddDependency, word.text, word.span),
+            Role::Package => self.add_package(word, run),
+            Role::InstallScripts => self.install_scripts(word, run),
             Role::Shell => self.run_joined(&[word], run),
             Role::Script | Role::Code | Role::Sed | Role::Awk | Role::Jq | Role::Perl => {
                 self.run_language(role, word, folder, run)

@@ -8,7 +8,7 @@ use crate::{
     Entry,
     fact::{Access, Kind, Unknown},
     paths,
-    programs::{Modifier, Program, Role},
+    programs::{Modifier, Role},
     shell::analysis::{
         Analysis,
         bindings::{Binding, Key},
@@ -27,7 +27,7 @@ impl<'a> Analysis<'a> {
         let is_projects = role == Role::Tool
             && name.text.is_known()
             && !name.text.raw().contains('/')
-            && Program::named(name.text.raw()).is_none();
+            && self.program_named(name.text.raw()).is_none();
         if is_projects {
             self.mark(Kind::RunCode, run.call.span.to(name.span));
             self.hand_over(args, &mut run.world);

@@ -1,5 +1,7 @@
 //! The rules in force, and the way from an action to its decision.
 
+mod sql;
+
 use bumpalo::Bump;
 
 use crate::{
@@ -11,13 +13,26 @@ use crate::{
     rules::Rule,
     scan,
     shell::analysis::Analysis,
+    supply::Change,
     text::Text,
 };
 
 /// The rules in force. It is immutable and can be shared between threads.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Policy {}
+pub struct Policy {
+    pub(crate) sql: sql::SqlRules,
+}
+
+/// What a layer may do to the verdicts of the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Authority {
+    Loosens,
+    /// What it permits is ignored.
+    Tightens,
+    /// Like `Tightens`, but where it lists what is permitted, nothing else is.
+    Restricts,
+}
 
 impl Policy {
     /// Decides whether `action` may run.
@@ -39,7 +54,10 @@ impl Policy {
             Action::Shell { command: Command::Line(text) }
             | Action::Read { path: text }
             | Action::Write { path: text, .. }
+            | Action::Sql { query: text, .. }
+            | Action::Patch { patch: text }
             | Action::Fetch { url: text } => text,
+            Action::Tool { .. } => return self.refuse_input("tools are not known"),
             Action::Shell { command: Command::Argv(words) } => arena.alloc_str(&words.join(" ")),
         };
         let mut analysis = Analysis::new(&arena, &context, source);
@@ -54,10 +72,14 @@ impl Policy {
             Action::Shell { command: Command::Line(_) } => analysis.command_line(),
             Action::Shell { command: Command::Argv(words) } => analysis.argument_list(words),
             Action::Read { .. } => analysis.file_action(Access::Read),
+            Action::Sql { dialect, .. } => analysis.sql_action(dialect.as_deref()),
+            Action::Patch { .. } => analysis.patch_action(),
+            Action::Tool { .. } => {}
+            Action::Write { content: Some(content), .. } => analysis.edit_action(arena.alloc(Change::Content(content))),
             Action::Write { .. } => analysis.file_action(Access::Write),
             Action::Fetch { .. } => analysis.fetch_action(),
         }
-        Judge::decide(&arena, &context, &analysis.view, source, &analysis.facts)
+        Judge::decide(&arena, &context, self, &analysis.view, source, &analysis.facts)
     }
 
     /// A deny (`input.invalid`) for a request that could not be read as an action.

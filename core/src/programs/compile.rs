@@ -1,14 +1,16 @@
-//! Turns program entries into the tables of `model`, as Rust source.
+//! Turns program entries into the tables of `model`. The build script does so for `data/`, and a policy for its own.
 
-use std::collections::BTreeMap;
+use alloc::{borrow::ToOwned, collections::BTreeMap, format, string::String, vec, vec::Vec};
 
-use serde::{Deserialize, de::IgnoredAny};
+use serde::Deserialize;
 
-use crate::model::{
-    Arity, Behaviour, Directive, Modifier, Operands, Prints, Program, ROOT, Role, Run, Slot, hash, key,
+use super::model::{
+    Arity, Behaviour, Directive, Modifier, Operands, Prints, Program, ROOT, Role, Run, Slot, Tables, hash, key,
 };
 
-#[derive(Default, Deserialize)]
+/// A program or subcommand. `docs/programs.md` explains each key.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Entry {
     aliases: Vec<String>,
@@ -19,14 +21,13 @@ pub struct Entry {
     does: String,
     always: String,
     bare: String,
-    #[serde(rename = "examples")]
-    _examples: IgnoredAny,
+    pub examples: BTreeMap<String, Vec<String>>,
 }
 
-type Entries = BTreeMap<String, Entry>;
+pub type Entries = BTreeMap<String, Entry>;
 
-#[derive(Default)]
-struct Tables {
+#[derive(Clone, Debug, Default)]
+pub struct Compiled {
     text: String,
     interned: BTreeMap<String, Run>,
     roles: Vec<Role>,
@@ -35,21 +36,23 @@ struct Tables {
     behaviour_ids: BTreeMap<String, u16>,
     owners: Vec<u16>,
     programs: Vec<Program>,
-    slots: BTreeMap<(u16, String, bool), Slot>,
+    named: BTreeMap<(u16, String, bool), Slot>,
+    slots: Vec<Slot>,
+    buckets: Vec<u16>,
 }
 
-pub fn tables(entries: &Entries) -> Result<String, String> {
-    let mut tables = Tables::default();
-    tables.behaviour("")?;
-    let ids: BTreeMap<&str, u16> = entries.keys().map(String::as_str).zip(0..).collect();
-    let errors: Vec<String> = entries
-        .keys()
-        .filter_map(|name| tables.add(name, entries, &ids).err().map(|error| format!("[{name}]: {error}")))
-        .collect();
-    if tables.slots.len() >= usize::from(u16::MAX) {
-        return Err("there are more names than a bucket can number".into());
+/// A failure lists each faulty entry's name with its fault.
+pub fn compile(entries: &Entries) -> Result<Compiled, Vec<(&str, String)>> {
+    let mut compiled = Compiled::default();
+    compiled.behaviour("").map_err(|error| vec![("", error)])?;
+    let ids: BTreeMap<&str, u16> = entries.keys().map(String::as_str).zip(0..ROOT).collect();
+    let errors: Vec<_> =
+        entries.keys().filter_map(|name| Some((name.as_str(), compiled.add(name, entries, &ids).err()?))).collect();
+    if !errors.is_empty() {
+        return Err(errors);
     }
-    if errors.is_empty() { Ok(tables.source()) } else { Err(errors.join("\n")) }
+    compiled.fill_buckets();
+    Ok(compiled)
 }
 
 fn append<T>(table: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> Run {
@@ -78,12 +81,18 @@ impl Entry {
     }
 }
 
-impl Tables {
+impl Compiled {
+    pub fn tables(&self) -> Tables<'_> {
+        let Self { text, roles, directives, behaviours, owners, programs, slots, buckets, .. } = self;
+        Tables { text, roles, directives, behaviours, owners, programs, slots, buckets }
+    }
+
     fn add(&mut self, name: &str, entries: &Entries, ids: &BTreeMap<&str, u16>) -> Result<(), String> {
-        let id_of = |name: &str| ids.get(name).copied().ok_or_else(|| format!("there is no entry [{name}]"));
-        let (id, entry) = (id_of(name)?, &entries[name]);
+        let find =
+            |name: &str| ids.get(name).zip(entries.get(name)).ok_or_else(|| format!("there is no entry [{name}]"));
+        let (&id, entry) = find(name)?;
         let (parent, word) = match name.rsplit_once(' ') {
-            Some((parent, word)) => (id_of(parent)?, word),
+            Some((parent, word)) => (*find(parent)?.0, word),
             None => (ROOT, name),
         };
         if !name.starts_with('@') {
@@ -101,13 +110,13 @@ impl Tables {
         let mut program = Program::default();
         let mut next = 0;
         while let Some(&owner) = owners.get(next) {
-            id_of(owner)?;
-            for included in &entries[owner].include {
+            let (_, owner) = find(owner)?;
+            for included in &owner.include {
                 if !owners.contains(&included.as_str()) {
                     owners.push(included);
                 }
             }
-            for (flag, directives) in entries[owner].each_flag() {
+            for (flag, directives) in owner.each_flag() {
                 let (flag, _) = spelling(flag)?;
                 program.has_keys |= !flag.starts_with('-');
                 program.has_single_dash_words |= flag.len() > 2 && !flag.starts_with("--") && flag != "-NUM";
@@ -118,7 +127,7 @@ impl Tables {
         }
         let prefix = format!("{name} ");
         program.has_subcommands = entries.range(prefix.clone()..).next().is_some_and(|(n, _)| n.starts_with(&prefix));
-        program.flag_owners = append(&mut self.owners, owners.iter().map(|owner| ids[owner]));
+        program.flag_owners = append(&mut self.owners, owners.iter().filter_map(|owner| ids.get(owner).copied()));
         program.operands = self.operands(&entry.operands)?;
         program.does = self.behaviour(&entry.does)?;
         program.always = self.behaviour(&entry.always)?;
@@ -129,17 +138,17 @@ impl Tables {
 
     fn is_potent(&self, behaviour: u16) -> bool {
         use Role::{List, Only, Pattern, Read, Search, Skip, SkipFolder, Text};
-        let Behaviour { directives: Run(start, len), operands, .. } = self.behaviours[usize::from(behaviour)];
-        let Run(first, count) = operands.unwrap_or_default().roles;
-        let directives = self.directives[start as usize..][..len as usize].iter().map(|directive| &directive.role);
-        let mut roles = directives.chain(&self.roles[first as usize..][..count as usize]);
+        let behaviour = self.behaviours.get(usize::from(behaviour)).copied().unwrap_or_default();
+        let directives = behaviour.directives.of(&self.directives).iter().map(|directive| &directive.role);
+        let mut roles = directives.chain(behaviour.operands.unwrap_or_default().roles.of(&self.roles));
         roles.any(|role| !matches!(role, Text | Pattern | List | Read | Search | Only | Skip | SkipFolder))
     }
 
     fn insert(&mut self, owner: u16, name: &str, value: u16, arity: Option<Arity>) -> Result<(), String> {
         let slot = Slot { key: key(name.as_bytes()), name: self.intern(name), owner, value, arity };
-        match self.slots.insert((owner, name.to_owned(), arity.is_some()), slot) {
+        match self.named.insert((owner, name.to_owned(), arity.is_some()), slot) {
             Some(_) => Err(format!("{name} is listed twice")),
+            None if self.named.len() >= usize::from(u16::MAX) => Err("there are too many names and flags".into()),
             None => Ok(()),
         }
     }
@@ -154,7 +163,7 @@ impl Tables {
     fn operands(&mut self, words: &str) -> Result<Operands, String> {
         let mut repeated = None;
         let mut roles = Vec::new();
-        for (word, index) in words.split_whitespace().zip(0..) {
+        for (word, index) in words.split_whitespace().zip(0..=u8::MAX) {
             if word.ends_with("...") && repeated.replace(index).is_some() {
                 return Err(format!("only one role in {words:?} can repeat"));
             }
@@ -193,34 +202,16 @@ impl Tables {
     }
 
     /// Open addressing, at most a quarter full. Each bucket holds a slot's number plus one.
-    fn buckets(&self) -> Vec<u16> {
-        let mut buckets = vec![0; (self.slots.len() * 4).next_power_of_two()];
-        let mask = buckets.len() - 1;
-        for ((owner, name, _), number) in self.slots.keys().zip(1..) {
-            let mut at = hash(*owner, key(name.as_bytes())) & mask;
-            while buckets[at] != 0 {
+    fn fill_buckets(&mut self) {
+        self.buckets = vec![0; (self.named.len() * 4).next_power_of_two()];
+        let mask = self.buckets.len() - 1;
+        for (slot, number) in core::mem::take(&mut self.named).into_values().zip(1..u16::MAX) {
+            let mut at = hash(slot.owner, slot.key) & mask;
+            while self.buckets.get(at).is_some_and(|taken| *taken != 0) {
                 at = (at + 1) & mask;
             }
-            buckets[at] = number;
+            self.buckets.get_mut(at).into_iter().for_each(|bucket| *bucket = number);
+            self.slots.push(slot);
         }
-        buckets
-    }
-
-    fn source(&self) -> String {
-        fn table<T: std::fmt::Debug>(name: &str, kind: &str, items: &[T]) -> String {
-            format!("static {name}: [{kind}; {}] = {items:?};\n", items.len())
-        }
-        let roles: Vec<String> = self.roles.iter().map(|role| format!("Role::{role:?}")).collect();
-        [
-            format!("static TEXT: &str = {:?};\n", self.text),
-            format!("static ROLES: [Role; {}] = [{}];\n", roles.len(), roles.join(", ")),
-            table("DIRECTIVES", "Directive", &self.directives).replace("role: ", "role: Role::"),
-            table("BEHAVIOURS", "Behaviour", &self.behaviours).replace("prints: Some(", "prints: Some(Prints::"),
-            table("OWNERS", "u16", &self.owners),
-            table("PROGRAMS", "Program", &self.programs),
-            table("SLOTS", "Slot", &self.slots.values().collect::<Vec<_>>()).replace("Some(", "Some(Arity::"),
-            table("BUCKETS", "u16", &self.buckets()),
-        ]
-        .concat()
     }
 }

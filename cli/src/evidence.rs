@@ -1,0 +1,14 @@
+//! `loadwall evidence`.
+
+use std::process::ExitCode;
+
+use crate::Error;
+
+#[derive(clap::Args)]
+pub struct Evidence {}
+
+impl Evidence {
+    pub fn run(self) -> Result<ExitCode, Error> {
+        Err("this command is not built yet".into())
+    }
+}

@@ -1,0 +1,14 @@
+//! `loadwall grants`.
+
+use std::process::ExitCode;
+
+use crate::Error;
+
+#[derive(clap::Args)]
+pub struct Grants {}
+
+impl Grants {
+    pub fn run(self) -> Result<ExitCode, Error> {
+        Err("this command is not built yet".into())
+    }
+}

@@ -1,0 +1,14 @@
+//! `loadwall log`.
+
+use std::process::ExitCode;
+
+use crate::Error;
+
+#[derive(clap::Args)]
+pub struct Log {}
+
+impl Log {
+    pub fn run(self) -> Result<ExitCode, Error> {
+        Err("this command is not built yet".into())
+    }
+}

@@ -1,0 +1,14 @@
+//! `loadwall review`.
+
+use std::process::ExitCode;
+
+use crate::Error;
+
+#[derive(clap::Args)]
+pub struct Review {}
+
+impl Review {
+    pub fn run(self) -> Result<ExitCode, Error> {
+        Err("this command is not built yet".into())
+    }
+}

@@ -1,0 +1,14 @@
+//! `loadwall run`.
+
+use std::process::ExitCode;
+
+use crate::Error;
+
+#[derive(clap::Args)]
+pub struct Run {}
+
+impl Run {
+    pub fn run(self) -> Result<ExitCode, Error> {
+        Err("this command is not built yet".into())
+    }
+}

@@ -1,0 +1,7 @@
+//! Reading SQL.
+
+/// What a statement does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Effect {
+    Unreadable,
+}
