@@ -38,6 +38,7 @@ fn source(tables: model::Tables<'_>) -> String {
         format!("roles: &[{}]", roles.join(", ")),
         format!("directives: &{:?}", tables.directives).replace("role: ", "role: Role::"),
         format!("behaviours: &{:?}", tables.behaviours).replace("prints: Some(", "prints: Some(Prints::"),
+        format!("cases: &{:?}", tables.cases),
         format!("owners: &{:?}", tables.owners),
         format!("programs: &{:?}", tables.programs),
         format!("slots: &{:?}", tables.slots).replace("Some(", "Some(Arity::"),

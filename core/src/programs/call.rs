@@ -48,15 +48,19 @@ pub struct Call<'a> {
     /// A command that began in a flag's value, as after `python -m`.
     pub nested: Option<(Role, &'a [Arg<'a>])>,
     pub doubts: Vec<'a, (Doubt, Arg<'a>)>,
-    own_prints: Option<Prints>,
+    pub(super) own_prints: Option<Prints>,
     /// A flag gave the pattern or program, so no operand does.
     pub program_given: bool,
     pub program: Described<'a>,
-    modifiers: Modifiers,
+    pub(super) modifiers: Modifiers,
     /// A bit for each role among the flags' directives.
-    roles_mentioned: u128,
+    pub(super) roles_mentioned: u128,
     /// The latest operand roles that a flag gave.
     pub(super) replaced: Option<Operands>,
+    /// A case was taken for a word that may turn out not to fit it.
+    pub(super) is_unsure: bool,
+    /// A subcommand that may really be the value of an unknown flag before it.
+    pub(super) guessed: Option<Arg<'a>>,
 }
 
 type Words<'w, 'a> = core::slice::Iter<'w, Arg<'a>>;
@@ -79,6 +83,8 @@ impl<'a> Call<'a> {
             program,
             modifiers: Modifiers(0),
             replaced: None,
+            is_unsure: false,
+            guessed: None,
         };
         call.enter(program);
         call.sort(arena, &mut args.iter());
@@ -112,8 +118,16 @@ impl<'a> Call<'a> {
     #[inline]
     pub fn directives(&self, flag: &Flag<'a>) -> impl Iterator<Item = (Role, Option<&'a str>)> + use<'a> {
         let tables = self.program.tables;
-        let directives = flag.behaviour.directives.of(tables.directives).iter();
-        directives.map(|directive| (directive.role, Some(tables.text(directive.fixed)).filter(|text| !text.is_empty())))
+        let (has_host, modifiers) = (self.mentions(Role::Host), self.modifiers);
+        flag.behaviour.directives.of(tables.directives).iter().filter_map(move |directive| {
+            let fixed = Some(tables.text(directive.fixed)).filter(|text| !text.is_empty());
+            match directive.role {
+                Role::Network | Role::Send if has_host && fixed.is_some() => None,
+                Role::Network if modifiers.has(Modifier::Sends) => Some((Role::Send, fixed)),
+                Role::Skip | Role::SkipFolder if modifiers.has(Modifier::Unskips) => None,
+                role => Some((role, fixed)),
+            }
+        })
     }
 
     #[inline]
@@ -142,7 +156,7 @@ impl<'a> Call<'a> {
     }
 
     #[inline]
-    fn add_own(&mut self, behaviour: u16) {
+    pub(super) fn add_own(&mut self, behaviour: u16) {
         if behaviour == 0 {
             return;
         }
@@ -155,9 +169,9 @@ impl<'a> Call<'a> {
     }
 
     #[inline]
-    fn add(&mut self, flag: Flag<'a>) {
+    pub(super) fn add(&mut self, flag: Flag<'a>) {
         // bsdtar takes a flag that follows an operand for a file, so it cannot call off what tar does.
-        let is_late = flag.position > 0 && self.has(Modifier::Bundled);
+        let is_late = flag.position > 0 && (self.has(Modifier::Bundled) || self.has(Modifier::ModesFirst));
         self.modifiers.0 |= flag.behaviour.modifiers.0 & !if is_late { 1 << Modifier::Instead as u32 } else { 0 };
         self.replaced = flag.behaviour.operands.or(self.replaced);
         self.roles_mentioned |= flag.behaviour.roles;
@@ -189,8 +203,11 @@ impl<'a> Call<'a> {
             if self.program.entry.has_subcommands && self.operands.is_empty() {
                 if let Some(subcommand) = self.program.subcommand(raw) {
                     self.span = self.span.to(word.span);
-                    self.subcommand = raw;
-                    self.enter(subcommand);
+                    if subcommand != self.program {
+                        self.subcommand = raw;
+                        self.guessed = self.guessed.or(self.may_await_value().then_some(word));
+                        self.enter(subcommand);
+                    }
                     continue;
                 }
                 if self.roles().is_empty() || !word.text.is_known() {
@@ -210,6 +227,10 @@ impl<'a> Call<'a> {
         if words.len() > 0 {
             self.operands.extend_from_slice_copy(words.as_slice());
         }
+    }
+
+    fn may_await_value(&self) -> bool {
+        self.doubts.iter().any(|(doubt, word)| *doubt == Doubt::Flag && !word.text.raw().contains('='))
     }
 
     fn takes_the_rest(role: Role) -> bool {
@@ -243,7 +264,7 @@ impl<'a> Call<'a> {
                 letters.filter_map(|letter| self.program.flag(&[b'-', letter])).collect::<alloc::vec::Vec<_>>()
             {
                 let value = if arity == Arity::One { words.next().copied() } else { None };
-                self.add(Flag { name, behaviour, value, span: word.span, position: 0 });
+                self.add_valued(Flag { name, behaviour, value, span: word.span, position: 0 }, *word);
             }
         }
     }
@@ -254,7 +275,7 @@ impl<'a> Call<'a> {
         let Some((key, value)) = end.and_then(|at| raw.split_at_checked(at + 1)) else { return false };
         let Some((_, behaviour, name)) = self.program.flag(key.as_bytes()) else { return false };
         self.doubt_hidden_flags(word, false);
-        self.add(Flag { name, behaviour, value: Some(word.with(value)), span: word.span, position: 0 });
+        self.add_valued(Flag { name, behaviour, value: Some(word.with(value)), span: word.span, position: 0 }, word);
         true
     }
 
@@ -329,7 +350,7 @@ impl<'a> Call<'a> {
             let command = Vec::from_iter_in([first].into_iter().chain(words.copied()), arena);
             self.nested = Some((role, command.into_bump_slice()));
         }
-        self.add(Flag { name, behaviour, value, span: word.span, position: self.operands.len() as u32 });
+        self.add_valued(Flag { name, behaviour, value, span: word.span, position: self.operands.len() as u32 }, word);
     }
 
     fn suffix_follows(&self, behaviour: &Behaviour, words: &Words<'_, 'a>) -> bool {
@@ -362,27 +383,5 @@ impl<'a> Call<'a> {
             }
             roles => (roles, repeated),
         }
-    }
-
-    /// Adds the entry's own directives, now that the flags are known.
-    fn settle(&mut self) {
-        // A flag that we do not know may take `--help` or `--dry-run` as its value.
-        if self.doubts.iter().any(|(doubt, _)| matches!(doubt, Doubt::Flag | Doubt::Value)) {
-            self.modifiers.0 &= !(1 << Modifier::Instead as u32);
-        }
-        if !self.has(Modifier::Instead) && !self.has_unknown_subcommand() {
-            self.add_own(self.program.entry.does);
-            let (_, repeated) = self.slots(self.replaced.unwrap_or(self.program.entry.operands));
-            if self.operands.len() <= repeated.unwrap_or(0) && self.nested.is_none() {
-                self.add_own(self.program.entry.bare);
-            }
-        }
-    }
-
-    pub fn prints(&self) -> Prints {
-        let mut given = self.flags.iter().filter(|flag| !flag.name.is_empty()).filter_map(|flag| flag.behaviour.prints);
-        let from_flags = given.next().map(|first| if given.all(|other| other == first) { first } else { Prints::Text });
-        let is_sure = self.doubts.iter().all(|(doubt, _)| matches!(doubt, Doubt::Glob | Doubt::LateValue));
-        from_flags.or(self.own_prints).filter(|_| is_sure).unwrap_or(Prints::Text)
     }
 }

@@ -5,7 +5,8 @@ use alloc::{borrow::ToOwned, collections::BTreeMap, format, string::String, vec,
 use serde::Deserialize;
 
 use super::model::{
-    Arity, Behaviour, Directive, Modifier, Operands, Prints, Program, ROOT, Role, Run, Slot, Tables, hash, key,
+    ANY_OPERAND, Arity, Behaviour, Case, Directive, FIRST_OPERAND, Modifier, Operands, Prints, Program, ROOT, Role,
+    Run, Slot, Tables, hash, key,
 };
 
 /// A program or subcommand. `docs/programs.md` explains each key.
@@ -14,8 +15,11 @@ use super::model::{
 #[serde(default, deny_unknown_fields)]
 pub struct Entry {
     aliases: Vec<String>,
+    also: Vec<String>,
+    groups: String,
     flags: String,
     on: BTreeMap<String, String>,
+    when: BTreeMap<String, BTreeMap<String, String>>,
     include: Vec<String>,
     operands: String,
     does: String,
@@ -34,6 +38,9 @@ pub struct Compiled {
     directives: Vec<Directive>,
     behaviours: Vec<Behaviour>,
     behaviour_ids: BTreeMap<String, u16>,
+    cases: Vec<Case>,
+    /// The subcommands of each entry that are named by patterns.
+    patterned: BTreeMap<u16, Vec<Case>>,
     owners: Vec<u16>,
     programs: Vec<Program>,
     named: BTreeMap<(u16, String, bool), Slot>,
@@ -44,13 +51,16 @@ pub struct Compiled {
 /// A failure lists each faulty entry's name with its fault.
 pub fn compile(entries: &Entries) -> Result<Compiled, Vec<(&str, String)>> {
     let mut compiled = Compiled::default();
-    compiled.behaviour("").map_err(|error| vec![("", error)])?;
+    for reserved in ["", "network", "send"] {
+        compiled.behaviour(reserved).map_err(|error| vec![("", error)])?;
+    }
     let ids: BTreeMap<&str, u16> = entries.keys().map(String::as_str).zip(0..ROOT).collect();
     let errors: Vec<_> =
         entries.keys().filter_map(|name| Some((name.as_str(), compiled.add(name, entries, &ids).err()?))).collect();
     if !errors.is_empty() {
         return Err(errors);
     }
+    compiled.link_subcommands();
     compiled.fill_buckets();
     Ok(compiled)
 }
@@ -65,6 +75,8 @@ fn append<T>(table: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> Run {
 fn spelling(word: &str) -> Result<(&str, Arity), String> {
     if word == "+WORD" {
         return Ok(("+", Arity::One));
+    } else if [FIRST_OPERAND, ANY_OPERAND].contains(&word) {
+        return Ok((word, Arity::One));
     } else if !word.starts_with('-') {
         return if word.ends_with('=') { Ok((word, Arity::One)) } else { Err(format!("{word:?} is not a flag")) };
     }
@@ -79,32 +91,34 @@ impl Entry {
         let lists = lists.chain([(self.flags.as_str(), "")]);
         lists.flat_map(|(flags, directives)| flags.split_whitespace().map(move |flag| (flag, directives)))
     }
+
+    fn each_case(&self) -> impl Iterator<Item = (&str, &BTreeMap<String, String>)> {
+        self.when.iter().flat_map(|(flags, cases)| flags.split_whitespace().map(move |flag| (flag, cases)))
+    }
 }
 
 impl Compiled {
     pub fn tables(&self) -> Tables<'_> {
-        let Self { text, roles, directives, behaviours, owners, programs, slots, buckets, .. } = self;
-        Tables { text, roles, directives, behaviours, owners, programs, slots, buckets }
+        let Self { text, roles, directives, behaviours, cases, owners, programs, slots, buckets, .. } = self;
+        Tables { text, roles, directives, behaviours, cases, owners, programs, slots, buckets }
     }
 
     fn add(&mut self, name: &str, entries: &Entries, ids: &BTreeMap<&str, u16>) -> Result<(), String> {
         let find =
             |name: &str| ids.get(name).zip(entries.get(name)).ok_or_else(|| format!("there is no entry [{name}]"));
         let (&id, entry) = find(name)?;
-        let (parent, word) = match name.rsplit_once(' ') {
-            Some((parent, word)) => (*find(parent)?.0, word),
-            None => (ROOT, name),
-        };
-        if !name.starts_with('@') {
-            for word in entry.aliases.iter().map(String::as_str).chain([word]) {
-                self.insert(parent, word, id, None)?;
+        for (path, aliases) in
+            entry.also.iter().map(|path| (path.as_str(), [].as_slice())).chain([(name, entry.aliases.as_slice())])
+        {
+            let (parent, word) = match path.rsplit_once(' ') {
+                Some((parent, word)) => (*find(parent)?.0, word),
+                None => (ROOT, path),
+            };
+            if !path.starts_with('@') {
+                aliases.iter().map(String::as_str).chain([word]).try_for_each(|word| self.name(parent, word, id))?;
             }
         }
-        for (flag, directives) in entry.each_flag() {
-            let (flag, arity) = spelling(flag)?;
-            let behaviour = self.behaviour(directives)?;
-            self.insert(id, flag, behaviour, Some(arity))?;
-        }
+        self.add_flags(id, entry)?;
 
         let mut owners = vec![name];
         let mut program = Program::default();
@@ -116,8 +130,14 @@ impl Compiled {
                     owners.push(included);
                 }
             }
-            for (flag, directives) in owner.each_flag() {
+            let cases =
+                owner.each_case().flat_map(|(flag, cases)| cases.values().map(move |case| (flag, case.as_str())));
+            for (flag, directives) in owner.each_flag().chain(cases) {
                 let (flag, _) = spelling(flag)?;
+                if [FIRST_OPERAND, ANY_OPERAND].contains(&flag) {
+                    program.has_operand_cases = true;
+                    continue;
+                }
                 program.has_keys |= !flag.starts_with('-');
                 program.has_single_dash_words |= flag.len() > 2 && !flag.starts_with("--") && flag != "-NUM";
                 let behaviour = self.behaviour(directives)?;
@@ -125,8 +145,10 @@ impl Compiled {
             }
             next += 1;
         }
-        let prefix = format!("{name} ");
-        program.has_subcommands = entries.range(prefix.clone()..).next().is_some_and(|(n, _)| n.starts_with(&prefix));
+        if !entry.groups.is_empty() {
+            let patterns = self.intern(&entry.groups);
+            self.patterned.entry(id).or_default().push(Case { patterns, target: id });
+        }
         program.flag_owners = append(&mut self.owners, owners.iter().filter_map(|owner| ids.get(owner).copied()));
         program.operands = self.operands(&entry.operands)?;
         program.does = self.behaviour(&entry.does)?;
@@ -134,6 +156,58 @@ impl Compiled {
         program.bare = self.behaviour(&entry.bare)?;
         self.programs.push(program);
         Ok(())
+    }
+
+    fn name(&mut self, parent: u16, word: &str, id: u16) -> Result<(), String> {
+        if !word.contains('*') {
+            return self.insert(parent, word, id, None);
+        } else if parent == ROOT {
+            return Err(format!("{word} is a pattern, which only a subcommand can be"));
+        }
+        let patterns = self.intern(word);
+        self.patterned.entry(parent).or_default().push(Case { patterns, target: id });
+        Ok(())
+    }
+
+    fn add_flags(&mut self, id: u16, entry: &Entry) -> Result<(), String> {
+        for (flag, directives) in entry.each_flag() {
+            let (name, arity) = spelling(flag)?;
+            if !entry.each_case().any(|(other, _)| other == flag) {
+                let behaviour = self.behaviour(directives)?;
+                self.insert(id, name, behaviour, Some(arity))?;
+            }
+        }
+        for (flag, cases) in entry.each_case() {
+            let (name, arity) = spelling(flag)?;
+            if arity == Arity::None {
+                return Err(format!("{flag} takes no value for `when` to look at"));
+            }
+            let otherwise = entry.each_flag().find(|(other, _)| *other == flag).map(|(_, directives)| directives);
+            let mut behaviour = self.parse_behaviour(otherwise.unwrap_or_default())?;
+            let cases = cases
+                .iter()
+                .map(|(patterns, case)| Ok(Case { patterns: self.intern(patterns), target: self.behaviour(case)? }))
+                .collect::<Result<Vec<_>, String>>()?;
+            behaviour.cases = append(&mut self.cases, cases);
+            behaviour.needs_case = otherwise.is_none();
+            let behaviour = self.push_behaviour(behaviour)?;
+            self.insert(id, name, behaviour, Some(arity))?;
+        }
+        Ok(())
+    }
+
+    fn link_subcommands(&mut self) {
+        for (id, mut cases) in core::mem::take(&mut self.patterned) {
+            // The longest pattern is tried first, and groups last.
+            cases.sort_by_key(|case| (case.target == id, core::cmp::Reverse(case.patterns.1)));
+            if let Some(program) = self.programs.get_mut(usize::from(id)) {
+                program.patterned = append(&mut self.cases, cases);
+                program.has_subcommands = true;
+            }
+        }
+        for slot in self.named.values().filter(|slot| slot.arity.is_none()) {
+            self.programs.get_mut(usize::from(slot.owner)).into_iter().for_each(|parent| parent.has_subcommands = true);
+        }
     }
 
     fn is_potent(&self, behaviour: u16) -> bool {
@@ -176,13 +250,26 @@ impl Compiled {
         if let Some(id) = self.behaviour_ids.get(source) {
             return Ok(*id);
         }
+        let behaviour = self.parse_behaviour(source)?;
+        let id = self.push_behaviour(behaviour)?;
+        self.behaviour_ids.insert(source.to_owned(), id);
+        Ok(id)
+    }
+
+    fn push_behaviour(&mut self, behaviour: Behaviour) -> Result<u16, String> {
+        let id = u16::try_from(self.behaviours.len()).map_err(|_| "too many distinct lists of directives")?;
+        self.behaviours.push(behaviour);
+        Ok(id)
+    }
+
+    fn parse_behaviour(&mut self, source: &str) -> Result<Behaviour, String> {
         let mut behaviour = Behaviour::default();
         let mut directives = Vec::new();
         for directive in source.split(',').map(str::trim).filter(|directive| !directive.is_empty()) {
             let (word, rest) = directive.split_once(' ').unwrap_or((directive, ""));
             let unknown = || format!("unknown directive {directive:?}");
             if let Some(modifier) = Modifier::named(directive) {
-                behaviour.modifiers.0 |= 1 << modifier as u32;
+                behaviour.modifiers.insert(modifier);
             } else if let Some(role) = Role::named(directive) {
                 directives.push(Directive { role, fixed: Run::default() });
             } else if word == "prints" {
@@ -195,10 +282,7 @@ impl Compiled {
         }
         behaviour.roles = directives.iter().fold(0, |roles, directive| roles | directive.role.bit());
         behaviour.directives = append(&mut self.directives, directives);
-        let id = u16::try_from(self.behaviours.len()).map_err(|_| "too many distinct lists of directives")?;
-        self.behaviours.push(behaviour);
-        self.behaviour_ids.insert(source.to_owned(), id);
-        Ok(id)
+        Ok(behaviour)
     }
 
     /// Open addressing, at most a quarter full. Each bucket holds a slot's number plus one.

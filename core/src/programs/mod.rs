@@ -1,12 +1,14 @@
 //! What programs do with their arguments, as described in `data/` and in users' policies.
 
 mod call;
+mod cases;
 pub mod compile;
 mod model;
 mod operands;
+mod settle;
 
 pub use call::{Call, Doubt, Flag};
-use model::{Arity, Behaviour, Directive, Modifiers, Operands, Program, ROOT, Run, Slot, hash};
+use model::{Arity, Behaviour, Case, Directive, Modifiers, Operands, Program, ROOT, Run, Slot, hash};
 pub use model::{Modifier, Prints, Role, Tables};
 
 include!(concat!(env!("OUT_DIR"), "/programs.rs"));
@@ -24,8 +26,15 @@ impl<'t> Tables<'t> {
     }
 
     fn behaviour(&self, id: u16) -> &'t Behaviour {
-        const NOTHING: &Behaviour =
-            &Behaviour { modifiers: Modifiers(0), prints: None, directives: Run(0, 0), roles: 0, operands: None };
+        const NOTHING: &Behaviour = &Behaviour {
+            modifiers: Modifiers(0),
+            prints: None,
+            directives: Run(0, 0),
+            roles: 0,
+            operands: None,
+            cases: Run(0, 0),
+            needs_case: false,
+        };
         self.behaviours.get(usize::from(id)).unwrap_or(NOTHING)
     }
 
@@ -87,7 +96,9 @@ impl<'t> Described<'t> {
     }
 
     fn subcommand(self, name: &str) -> Option<Self> {
-        self.tables.under(*self.entry.flag_owners.of(self.tables.owners).first()?, name)
+        self.tables
+            .under(*self.entry.flag_owners.of(self.tables.owners).first()?, name)
+            .or_else(|| self.patterned(name))
     }
 
     /// A flag's arity, behaviour and spelling.

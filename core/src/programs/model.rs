@@ -26,7 +26,7 @@ vocabulary!(Role {
     Repack "repack",
     Copy "copy", Move "move", Link "link", Target "target", Into "into", Suffix "suffix",
     Only "only", Skip "skip", SkipFolder "skip-folder", Chdir "chdir", Base "base",
-    Network "network", Send "send", Download "download", Data "data", Package "package",
+    Network "network", Send "send", Download "download", Host "host", Data "data", Package "package",
     Module "module", Task "task", Process "process",
     Command "command", Tool "tool", Shell "shell", Script "script", Code "code",
     Sed "sed", Awk "awk", Jq "jq", Perl "perl", Variable "variable",
@@ -46,7 +46,8 @@ vocabulary!(Modifier {
     SkipsIgnored "skips-ignored", Hidden "hidden", Ignored "ignored", NamesOnly "names-only",
     PrefersStdin "prefers-stdin", Creates "creates", Symbolic "symbolic", NoTargetFolder "no-target-folder",
     Merges "merges", Prunes "prunes", RemotePaths "remote-paths", Interpreter "interpreter", Ordered "ordered",
-    Bundled "bundled", Open "open", Risky "risky", PrefersLocal "prefers-local",
+    Bundled "bundled", Open "open", Risky "risky", PrefersLocal "prefers-local", PrintsContent "prints-content",
+    Unskips "unskips", ModesFirst "modes-first", Sends "sends", Posts "posts", Gets "gets", Carries "carries",
 });
 
 vocabulary!(Prints {
@@ -75,11 +76,19 @@ impl Role {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Modifiers(pub u32);
+pub struct Modifiers(pub u64);
 
 impl Modifiers {
     pub fn has(self, modifier: Modifier) -> bool {
         self.0 & (1 << modifier as u32) != 0
+    }
+
+    pub fn insert(&mut self, modifier: Modifier) {
+        self.0 |= 1 << modifier as u32;
+    }
+
+    pub fn remove(&mut self, modifier: Modifier) {
+        self.0 &= !(1 << modifier as u32);
     }
 }
 
@@ -101,6 +110,7 @@ pub struct Tables<'t> {
     pub roles: &'t [Role],
     pub directives: &'t [Directive],
     pub behaviours: &'t [Behaviour],
+    pub cases: &'t [Case],
     pub owners: &'t [u16],
     pub programs: &'t [Program],
     pub slots: &'t [Slot],
@@ -121,7 +131,22 @@ pub struct Operands {
     pub repeated: Option<u8>,
 }
 
-/// One list of directives. Number 0 is the empty one.
+/// Patterns, and the behaviour or subcommand of a word that fits them.
+#[derive(Clone, Copy, Debug)]
+pub struct Case {
+    pub patterns: Run,
+    pub target: u16,
+}
+
+/// The behaviours that every table starts with: nothing, then these two.
+pub const FETCHES: u16 = 1;
+pub const SENDS: u16 = 2;
+
+/// The names under which the cases for operands are kept among the flags.
+pub const FIRST_OPERAND: &str = "first";
+pub const ANY_OPERAND: &str = "any";
+
+/// One list of directives.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Behaviour {
     pub modifiers: Modifiers,
@@ -130,6 +155,10 @@ pub struct Behaviour {
     /// A bit for each role among the directives.
     pub roles: u128,
     pub operands: Option<Operands>,
+    /// Behaviours that take this one's place for certain values.
+    pub cases: Run,
+    /// A value that fits no case is unknown.
+    pub needs_case: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -140,7 +169,10 @@ pub struct Program {
     pub does: u16,
     pub always: u16,
     pub bare: u16,
+    /// Subcommands that are named by a pattern. One that leads back here is a group.
+    pub patterned: Run,
     pub has_subcommands: bool,
+    pub has_operand_cases: bool,
     /// Has operands such as dd's `of=FILE`.
     pub has_keys: bool,
     /// Has flags such as Go's `-run`, which must be tried before bundles.
