@@ -20,6 +20,7 @@ pub mod limits;
 mod paths;
 mod policy;
 mod programs;
+pub mod redact;
 mod rules;
 mod scan;
 mod scripts;

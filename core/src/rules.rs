@@ -185,6 +185,8 @@ rules! {
         "Do not retry it. Ask the user how to go on.";
     ApprovalFailed "approval.failed" Deny None, "Refused, because approval failed: " _ ".",
         "Ask the user to mend the approver or the reviewer.";
+    ReviewerAsks "approval.reviewer" Ask None, "The reviewer wants a person to decide: " _ ".",
+        "Say what the action is for, and let the user decide.";
     UntrustedContent "approval.untrusted-content" Ask None, "Untrusted content was read, so no standing grant covers " _ ".",
         "Say what is sent and why.";
     AuditFailed "audit.unwritable" Deny None, "The audit log cannot be written: " _ ".",
