@@ -14,6 +14,7 @@
 
 pub mod approval;
 pub mod audit;
+#[cfg(feature = "evidence")]
 pub mod evidence;
 mod filesystem;
 mod gitignore;
