@@ -64,7 +64,9 @@ fn kind_and_rule(act: Act) -> Option<(EffectKind, Option<Rule>)> {
         Act::EndTransaction => (EffectKind::Transaction, Rule::SqlTransaction),
         Act::Lock => (EffectKind::Transaction, Rule::SqlLock),
         Act::Administer => (EffectKind::ChangeSystem, Rule::SqlAdminister),
-        Act::ReadFile | Act::WriteFile | Act::Attach | Act::ServerFiles => (EffectKind::ServerFile, Rule::SqlServerFile),
+        Act::ReadFile | Act::WriteFile | Act::Attach | Act::ServerFiles => {
+            (EffectKind::ServerFile, Rule::SqlServerFile)
+        }
         Act::ServerProgram => (EffectKind::RunCode, Rule::SqlServerProgram),
         Act::OtherServer => (EffectKind::Network, Rule::SqlOtherServer),
         Act::UnknownFunction => (EffectKind::Unknown, Rule::UnknownSqlFunction),

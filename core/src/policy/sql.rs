@@ -131,13 +131,19 @@ impl SqlRules {
         }
     }
 
-    pub fn limits_access(&self) -> bool { self.access.is_some() }
+    pub fn limits_access(&self) -> bool {
+        self.access.is_some()
+    }
 
-pub fn is_read_only(&self) -> bool { self.access == Some(SqlAccess::ReadOnly) }
+    pub fn is_read_only(&self) -> bool {
+        self.access == Some(SqlAccess::ReadOnly)
+    }
 
-pub fn passes_rows(&self) -> bool { self.passes_rows }
+    pub fn passes_rows(&self) -> bool {
+        self.passes_rows
+    }
 
-pub fn limits_tables(&self) -> bool {
+    pub fn limits_tables(&self) -> bool {
         !self.allowed.is_empty() || !self.denied.is_empty()
     }
 

@@ -5,8 +5,9 @@ use alloc::vec::Vec;
 use sqlparser::keywords::Keyword as K;
 
 use super::{
-    Dialect, Act, Reader, functions,
-    names::Name, token::{Kind, Token},
+    Act, Dialect, Reader, functions,
+    names::Name,
+    token::{Kind, Token},
 };
 
 impl Reader {
@@ -31,18 +32,26 @@ impl Reader {
                 K::INTO if next.is_any("outfile dumpfile") && is_before_string() => Some(Act::ServerFiles),
                 K::INTO if next.text.starts_with('@') => Some(Act::Setting),
                 K::INTO if previous.is_any("insert merge replace") && index < 2 => None,
- K::INTO if in_select || previous.kind == Kind::Close => {
+                K::INTO if in_select || previous.kind == Kind::Close => {
                     self.name_after(Act::Schema, rest, tokens);
                     None
                 }
                 K::FOR if next.is_any("update share no key") => Some(Act::Lock),
                 K::LOCK if next.keyword == K::IN => Some(Act::Lock),
                 K::VALUE if previous.keyword == K::NEXT && next.keyword == K::FOR => Some(Act::Advance),
-                K::PROGRAM if previous.is_any("to from") && next.kind == Kind::String && self.dialect.may_be(Dialect::Postgres) => {
+                K::PROGRAM
+                    if previous.is_any("to from")
+                        && next.kind == Kind::String
+                        && self.dialect.may_be(Dialect::Postgres) =>
+                {
                     Some(Act::ServerProgram)
                 }
-                _ if token.is("bulk") && previous.text == "(" && self.dialect == Dialect::Mssql => Some(Act::ServerFiles),
-                _ if self.dialect == Dialect::Mssql && token.is_any("updlock xlock tablockx holdlock") => Some(Act::Lock),
+                _ if token.is("bulk") && previous.text == "(" && self.dialect == Dialect::Mssql => {
+                    Some(Act::ServerFiles)
+                }
+                _ if self.dialect == Dialect::Mssql && token.is_any("updlock xlock tablockx holdlock") => {
+                    Some(Act::Lock)
+                }
                 _ => None,
             };
             if let Some(act) = act {
@@ -58,7 +67,10 @@ impl Reader {
             let previous = tokens.get(index.wrapping_sub(1)).unwrap_or(&Token::BLANK);
             let has_arguments = tokens.get(index + 1).is_some_and(|next| next.text == "(");
             let is_procedure = || token.text.as_bytes().windows(2).take(3).any(|pair| pair.eq_ignore_ascii_case(b"p_"));
-            let is_defined = matches!(previous.keyword, K::TABLE | K::EXISTS | K::INTO | K::REFERENCES | K::FUNCTION | K::VIEW | K::INDEX);
+            let is_defined = matches!(
+                previous.keyword,
+                K::TABLE | K::EXISTS | K::INTO | K::REFERENCES | K::FUNCTION | K::VIEW | K::INDEX
+            );
             if (has_arguments || is_procedure()) && !is_defined {
                 let name = token.content();
                 match functions::act_of(self.dialect, &name) {
@@ -72,7 +84,8 @@ impl Reader {
                 K::TABLE | K::ON | K::FROM => index > 1 && token.keyword == K::NoKeyword && !has_arguments,
                 _ => false,
             };
-            let is_grantee = previous.keyword == K::FROM && tokens.first().is_some_and(|verb| verb.keyword == K::REVOKE);
+            let is_grantee =
+                previous.keyword == K::FROM && tokens.first().is_some_and(|verb| verb.keyword == K::REVOKE);
             if is_table && !is_grantee {
                 let name = split_name(tokens.get(index..).unwrap_or_default()).0;
                 self.note_name(Act::Mention, Name::of_tokens(self.dialect, name));
@@ -107,7 +120,9 @@ impl Reader {
             let (name, after) = split_name(rest);
             self.note_name(act, Name::of_tokens(self.dialect, name));
             match after {
-                [comma, next, ..] if comma.kind == Kind::Comma && next.is_name() => rest = after.get(1..).unwrap_or_default(),
+                [comma, next, ..] if comma.kind == Kind::Comma && next.is_name() => {
+                    rest = after.get(1..).unwrap_or_default()
+                }
                 _ => return,
             }
         }

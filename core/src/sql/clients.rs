@@ -77,7 +77,8 @@ fn is_unclear(token: &Token<'_>, dialect: Dialect, script: &str) -> bool {
             let before = script.get(..token.start as usize).unwrap_or_default();
             let is_blank = |c: char| c.is_whitespace() && c != '\n';
             let after = after.trim_start_matches(is_blank);
-            before.trim_end_matches(is_blank).ends_with('\n') && (after.is_empty() || after.starts_with(['\n', '-', '/']))
+            before.trim_end_matches(is_blank).ends_with('\n')
+                && (after.is_empty() || after.starts_with(['\n', '-', '/']))
         }
         _ => false,
     }
@@ -120,13 +121,19 @@ pub fn copy(arguments: &str) -> Option<(String, Place, bool)> {
     let mut words = Lexer::new(rest, Dialect::Postgres);
     let first = words.next()?;
     let (place, end) = match first {
-        _ if first.is_any("stdin stdout pstdin pstdout") && !rest.get(first.end()..)?.starts_with(|c| c != ' ' && c != ';') => {
+        _ if first.is_any("stdin stdout pstdin pstdout")
+            && !rest.get(first.end()..)?.starts_with(|c| c != ' ' && c != ';') =>
+        {
             (Place::Stream, first.end())
         }
-        _ if first.is("program") => words.next().filter(|command| command.text.starts_with('\'')).map(|command| (Place::Program(command.content()), command.end()))?,
+        _ if first.is("program") => words
+            .next()
+            .filter(|command| command.text.starts_with('\''))
+            .map(|command| (Place::Program(command.content()), command.end()))?,
         _ if first.text.starts_with('\'') => (Place::File(first.content()), first.end()),
         _ => {
-            let name = rest.trim_ascii_start().split([' ', '\t', ';']).next().filter(|name| !name.contains(['\'', '"']))?;
+            let name =
+                rest.trim_ascii_start().split([' ', '\t', ';']).next().filter(|name| !name.contains(['\'', '"']))?;
             (Place::File(name.into()), first.start as usize + name.len())
         }
     };

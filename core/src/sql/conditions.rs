@@ -100,7 +100,9 @@ fn varies(value: &Expr, room: u32) -> bool {
         )),
         // A subquery has been replaced by one that selects a name if it refers to the row, and otherwise a number.
         Expr::Subquery(query) | Expr::Exists { subquery: query, .. } => match &*query.body {
-            SetExpr::Select(select) => matches!(select.projection.as_slice(), [SelectItem::UnnamedExpr(Expr::Identifier(_))]),
+            SetExpr::Select(select) => {
+                matches!(select.projection.as_slice(), [SelectItem::UnnamedExpr(Expr::Identifier(_))])
+            }
             _ => false,
         },
         _ => false,
@@ -143,7 +145,8 @@ fn is_same(left: &Expr, right: &Expr) -> bool {
 
 fn arguments(list: &FunctionArguments) -> Vec<&Expr> {
     let FunctionArguments::List(list) = list else { return Vec::new() };
-    let value = |arg| if let &FunctionArg::Unnamed(FunctionArgExpr::Expr(ref value)) = arg { Some(value) } else { None };
+    let value =
+        |arg| if let &FunctionArg::Unnamed(FunctionArgExpr::Expr(ref value)) = arg { Some(value) } else { None };
     list.args.iter().filter_map(value).collect()
 }
 
@@ -167,7 +170,8 @@ fn are_opposites(left: &Expr, right: &Expr) -> bool {
             (negated, other) => is_same(negated, other),
         },
         (Expr::BinaryOp { left: a, op: first, right: x }, Expr::BinaryOp { left: b, op: second, right: y }) => {
-            let covers = matches!((first, second), (Op::Eq, Op::NotEq) | (Op::Lt | Op::LtEq, Op::GtEq) | (Op::LtEq, Op::Gt));
+            let covers =
+                matches!((first, second), (Op::Eq, Op::NotEq) | (Op::Lt | Op::LtEq, Op::GtEq) | (Op::LtEq, Op::Gt));
             let excludes_two = (first, second) == (&Op::NotEq, &Op::NotEq);
             is_same(a, b) && (excludes_two || (covers && text_of(x) == text_of(y)))
         }

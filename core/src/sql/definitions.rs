@@ -28,10 +28,9 @@ impl Reader {
         let (act, name) = found.unwrap_or((Act::Define, rest.len()));
         let (kind, named) = rest.split_at(name);
         let kind = kind.last().map_or(K::NoKeyword, |word| word.keyword);
-        let drops_data = |pair: &[Token<'_>]| {
-            matches!(pair, [verb, what] if verb.is_any("drop truncate") && !what.is_any("default not constraint index key foreign primary"))
-        };
-        let replaces_table = rest.get(..3).is_some_and(|words| words.iter().all(|word| word.is_any("or replace table")));
+        let drops_data = |pair: &[Token<'_>]| matches!(pair, [verb, what] if verb.is_any("drop truncate") && !what.is_any("default not constraint index key foreign primary"));
+        let replaces_table =
+            rest.get(..3).is_some_and(|words| words.iter().all(|word| word.is_any("or replace table")));
         let on = named.iter().position(|word| word.keyword == K::ON).and_then(|on| named.get(on + 1..));
         match (act, on) {
             (Act::Privileges | Act::Setting | Act::ServerProgram, _) => self.mark(act, tokens),
@@ -48,8 +47,10 @@ impl Reader {
         let query = outside_brackets(named).find(|(_, word)| word.keyword == K::AS).map(|(index, _)| index + 1);
         match query.and_then(|start| named.split_at_checked(start)) {
             Some((head, query)) if verb == K::CREATE && matches!(kind, K::TABLE | K::VIEW) => {
-                let ending = query.iter().rev().take_while(|word| word.is_any("with no data cascaded local check option"));
-                let length = ending.enumerate().find(|(_, word)| word.keyword == K::WITH).map_or(0, |(index, _)| index + 1);
+                let ending =
+                    query.iter().rev().take_while(|word| word.is_any("with no data cascaded local check option"));
+                let length =
+                    ending.enumerate().find(|(_, word)| word.keyword == K::WITH).map_or(0, |(index, _)| index + 1);
                 self.scan(head.get(1..).unwrap_or_default());
                 self.query(query.get(..query.len() - length).unwrap_or_default());
             }

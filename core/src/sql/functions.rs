@@ -5,8 +5,11 @@
 use core::cmp::Ordering;
 
 use super::{
+    Act,
     Dialect::{self, Bigquery, Duckdb, Generic, Mssql, Mysql, Postgres, Snowflake, Sqlite},
-    Act, is_among, names::starts_with};
+    is_among,
+    names::starts_with,
+};
 
 fn harmless(dialect: Dialect) -> &'static str {
     match dialect {
@@ -94,7 +97,9 @@ const FILE_ENDINGS: &str = "csv tsv parquet json jsonl ndjson xlsx gz zst db ddb
 pub fn is_harmless(dialect: Dialect, name: &str) -> bool {
     let is_listed = |dialect| is_in_sorted(harmless(dialect).as_bytes(), name);
     match dialect {
-        Generic => is_listed(Generic) || (Dialect::ENGINES.into_iter().any(is_listed) && act_of(dialect, name).is_none()),
+        Generic => {
+            is_listed(Generic) || (Dialect::ENGINES.into_iter().any(is_listed) && act_of(dialect, name).is_none())
+        }
         _ => is_listed(dialect) || is_listed(Generic),
     }
 }
@@ -113,7 +118,8 @@ pub fn act_of_harmless(name: &str) -> Option<Act> {
     } else if is_among(name, SHOWING_ANY_ROWS) {
         Some(Act::ReadAny)
     } else {
-        is_among(name, "pragma_table_info pragma_table_xinfo pragma_index_list pragma_foreign_key_list").then_some(Act::Read)
+        is_among(name, "pragma_table_info pragma_table_xinfo pragma_index_list pragma_foreign_key_list")
+            .then_some(Act::Read)
     }
 }
 

@@ -3,13 +3,15 @@
 use sqlparser::keywords::Keyword as K;
 
 use super::{
-    Dialect, Act, Reader,
-    clauses::split_name, names::Name,
+    Act, Dialect, Reader,
+    clauses::split_name,
+    names::Name,
     statements::starts_query,
     token::{Kind, Token},
 };
 
-const EXPLAIN_OPTIONS: &str = "analyze analyse verbose query plan extended partitions format json tree traditional using text tabular";
+const EXPLAIN_OPTIONS: &str =
+    "analyze analyse verbose query plan extended partitions format json tree traditional using text tabular";
 /// Pragmas whose argument says what to look at.
 const LOOKING_PRAGMAS: &str = "table_info table_xinfo table_list index_info index_xinfo index_list foreign_key_list \
     foreign_key_check integrity_check quick_check storage_info show";
@@ -43,7 +45,12 @@ impl Reader {
                 self.query(subject);
                 let runs = options.iter().any(|option| option.content().to_lowercase().starts_with("analy"));
                 // Planning may still call functions, so those stay.
-                if !runs && matches!(self.dialect, Dialect::Postgres | Dialect::Mysql | Dialect::Sqlite | Dialect::Duckdb | Dialect::Snowflake) {
+                if !runs
+                    && matches!(
+                        self.dialect,
+                        Dialect::Postgres | Dialect::Mysql | Dialect::Sqlite | Dialect::Duckdb | Dialect::Snowflake
+                    )
+                {
                     self.only_plan(first_found, subject);
                 }
             }
@@ -65,7 +72,9 @@ impl Reader {
 
     pub(super) fn show(&mut self, rest: &[Token<'_>], tokens: &[Token<'_>]) {
         let (what, filter) = rest.split_at(rest.iter().position(|word| word.keyword == K::WHERE).unwrap_or(rest.len()));
-        if self.dialect == Dialect::Duckdb && !what.first().is_some_and(|word| word.is_any("tables all databases schemas")) {
+        if self.dialect == Dialect::Duckdb
+            && !what.first().is_some_and(|word| word.is_any("tables all databases schemas"))
+        {
             // To DuckDB it is DESCRIBE.
             return self.explain(rest, tokens);
         }
@@ -92,11 +101,14 @@ impl Reader {
         let (name, argument) = split_name(rest);
         let is = |names| name.last().is_some_and(|name| name.is_any(names));
         let is_value = |value: &[Token<'_>]| {
-            split_name(value).1.is_empty() || matches!(value, [only] if matches!(only.kind, Kind::String | Kind::Number))
+            split_name(value).1.is_empty()
+                || matches!(value, [only] if matches!(only.kind, Kind::String | Kind::Number))
         };
         let looks = match argument {
             [] => is(LOOKING_PRAGMAS) || is(REPORTING_PRAGMAS),
-            [open, value @ .., close] if open.text == "(" && close.text == ")" => is(LOOKING_PRAGMAS) && is_value(value),
+            [open, value @ .., close] if open.text == "(" && close.text == ")" => {
+                is(LOOKING_PRAGMAS) && is_value(value)
+            }
             [equals, value @ ..] => equals.text == "=" && is(LOOKING_PRAGMAS) && is_value(value),
         };
         if let [_, table, ..] = argument

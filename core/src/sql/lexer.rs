@@ -225,7 +225,8 @@ impl<'a> Lexer<'a> {
             return self.ending_cleanly(Kind::Number, self.end_of(start + 2, |byte| byte.is_ascii_hexdigit()));
         }
         let is_in_project_name = self.dialect == Bigquery && self.byte(start.wrapping_sub(1)) == b'-';
-        if is_in_project_name && whole > start && self.byte(whole) == b'.' && self.byte(whole + 1).is_ascii_alphabetic() {
+        if is_in_project_name && whole > start && self.byte(whole) == b'.' && self.byte(whole + 1).is_ascii_alphabetic()
+        {
             return (Kind::Word, whole);
         }
         let mut end = if self.byte(whole) == b'.' { digits(whole + 1) } else { whole };
@@ -249,7 +250,8 @@ impl<'a> Lexer<'a> {
             return self.ending_cleanly(if self.dialect == Snowflake { Kind::Word } else { Kind::Parameter }, end);
         }
         let tag_end = self.end_of(start + 1, |byte| is_word_byte(byte) && byte != b'$');
-        let takes_tag = matches!(self.dialect, Postgres | Duckdb) || (self.dialect == Snowflake && tag_end == start + 1);
+        let takes_tag =
+            matches!(self.dialect, Postgres | Duckdb) || (self.dialect == Snowflake && tag_end == start + 1);
         match self.dialect {
             _ if takes_tag && self.byte(tag_end) == b'$' => {
                 let tag = self.slice(start, tag_end + 1);

@@ -23,7 +23,8 @@ pub struct Name {
 impl Name {
     /// Each part comes with whether it was in quotes.
     fn new<'p>(dialect: Dialect, parts: impl Iterator<Item = (&'p str, bool)>, span: Span) -> Self {
-        let mut name = Self { is_exact: matches!(dialect, Dialect::Mysql | Dialect::Bigquery), span, ..Self::default() };
+        let mut name =
+            Self { is_exact: matches!(dialect, Dialect::Mysql | Dialect::Bigquery), span, ..Self::default() };
         for (index, (part, is_quoted)) in parts.enumerate() {
             name.is_exact |= is_quoted
                 && match dialect {

@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use sqlparser::keywords::Keyword as K;
 
 use super::{
-    Dialect, Act, Reader,
+    Act, Dialect, Reader,
     token::{Kind, Token},
     tree::{self, Shape},
 };
@@ -121,13 +121,18 @@ impl<'a> Pieces<'_, 'a> {
             _ => 0,
         };
         self.kept.truncate(self.kept.len() - hint);
-        let in_tables = self.level.in_tables && self.kept.last().is_some_and(|last| {
-            matches!(last.kind, Kind::Open | Kind::Comma)
-                || matches!(last.keyword, K::FROM | K::JOIN | K::STRAIGHT_JOIN | K::USING | K::UPDATE | K::APPLY | K::LATERAL)
-        });
+        let in_tables = self.level.in_tables
+            && self.kept.last().is_some_and(|last| {
+                matches!(last.kind, Kind::Open | Kind::Comma)
+                    || matches!(
+                        last.keyword,
+                        K::FROM | K::JOIN | K::STRAIGHT_JOIN | K::USING | K::UPDATE | K::APPLY | K::LATERAL
+                    )
+            });
         self.kept.push(bracket);
         let start = self.kept.len();
-        let level = Level { start, in_tables, operand_start: start, first_found: self.reader.found.len(), ..Level::default() };
+        let level =
+            Level { start, in_tables, operand_start: start, first_found: self.reader.found.len(), ..Level::default() };
         core::mem::replace(&mut self.level, level)
     }
 
@@ -141,7 +146,11 @@ impl<'a> Pieces<'_, 'a> {
             // The outer brackets may be a function's.
             Some(value) => self.kept.extend([OPEN, SELECT, value, CLOSE]),
             // Other first words can be a function's name, or start its arguments.
-            None if self.kept.get(self.level.start).is_some_and(|first| first.is_any("select with update delete merge")) => {
+            None if self
+                .kept
+                .get(self.level.start)
+                .is_some_and(|first| first.is_any("select with update delete merge")) =>
+            {
                 return false;
             }
             None => self.end_operand(),
@@ -150,8 +159,8 @@ impl<'a> Pieces<'_, 'a> {
         let child = core::mem::replace(&mut self.level, parent);
         self.level.starts_with_query |= is_query && child.start == self.level.start + 1;
         self.level.operand_height = self.level.operand_height.max(if is_query { 2 } else { child.height + 1 });
- self.kept.push(bracket);
- true
+        self.kept.push(bracket);
+        true
     }
 
     fn end_operand(&mut self) {
@@ -176,14 +185,19 @@ impl<'a> Pieces<'_, 'a> {
                 return self.kept.extend([SELECT, STAR, FROM]);
             }
             (_, K::SELECT | K::WITH | K::VALUES | K::INSERT | K::UPDATE | K::DELETE | K::MERGE) if is_first => {
-                (self.level.is_query, self.level.in_tables) = (true, matches!(keyword, K::UPDATE | K::DELETE | K::MERGE));
+                (self.level.is_query, self.level.in_tables) =
+                    (true, matches!(keyword, K::UPDATE | K::DELETE | K::MERGE));
             }
             (_, K::UPDATE | K::DELETE | K::MERGE) if last.kind == Kind::Close => self.level.in_tables = true,
             (_, K::SELECT | K::WHERE) => self.level.in_tables = false,
             (_, K::BY) if matches!(last.keyword, K::GROUP | K::ORDER) => self.level.in_tables = false,
             // Reserved words that sqlparser does not know, and that change no effect.
-            (Kind::Word, _) if dialect == Dialect::Postgres && last.kind != Kind::Dot && is_noise(&last, &token) => return,
-            (Kind::Word, _) if matches!(dialect, Dialect::Postgres | Dialect::Sqlite) && token.is("isnull") && last.is_name() => {
+            (Kind::Word, _) if dialect == Dialect::Postgres && last.kind != Kind::Dot && is_noise(&last, &token) => {
+                return;
+            }
+            (Kind::Word, _)
+                if matches!(dialect, Dialect::Postgres | Dialect::Sqlite) && token.is("isnull") && last.is_name() =>
+            {
                 return self.kept.extend([Token::made_up("IS", K::IS), Token::made_up("NULL", K::NULL)]);
             }
             (Kind::Word, _) if dialect == Dialect::Mysql && token.text.contains('_') && token.is_any(MYSQL_UNITS) => {
@@ -327,7 +341,11 @@ fn is_simple(tokens: &[Token<'_>]) -> bool {
         tokens = match tokens {
             [only] => return is_operand(only),
             [sign, rest @ ..] if sign.text == "-" => rest,
-            [operand, operator, rest @ ..] if is_operand(operand) && matches!(operator.text, "=" | "<" | ">" | "<>" | "+") => rest,
+            [operand, operator, rest @ ..]
+                if is_operand(operand) && matches!(operator.text, "=" | "<" | ">" | "<>" | "+") =>
+            {
+                rest
+            }
             _ => return false,
         }
     };
@@ -355,7 +373,7 @@ fn is_shallow(piece: &[Token<'_>]) -> bool {
             (Kind::Comma, _) => (*most, links) = (links.max(*most), *before),
             (_, K::JOIN | K::STRAIGHT_JOIN | K::PIVOT | K::UNPIVOT | K::MATCH_RECOGNIZE) => joins += 1,
             (_, K::UNION | K::INTERSECT | K::EXCEPT | K::MINUS) => sets += 1,
-(_, K::INSERT | K::UPDATE | K::DELETE | K::MERGE) => statements += 1,
+            (_, K::INSERT | K::UPDATE | K::DELETE | K::MERGE) => statements += 1,
             (Kind::Word, K::NoKeyword) | (Kind::Quoted | Kind::String | Kind::Number | Kind::Dot, _) => {}
             _ => links += 1,
         }

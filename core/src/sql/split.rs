@@ -5,7 +5,7 @@ use alloc::{string::String, vec::Vec};
 use sqlparser::keywords::Keyword as K;
 
 use super::{
-    Dialect, Act, Reader,
+    Act, Dialect, Reader,
     lexer::Lexer,
     token::{Kind, Token},
 };
@@ -66,11 +66,13 @@ impl Reader {
             (K::DECLARE | K::SET | K::USE, K::SELECT) => true,
             // These take such words as clauses, and ask whatever follows.
             (K::ALTER | K::GRANT | K::REVOKE | K::DENY | K::CREATE, _) => false,
-            (K::UPDATE | K::MERGE | K::INSERT | K::WITH, K::SET) if before.iter().rev().take(64).any(is_update) => false,
+            (K::UPDATE | K::MERGE | K::INSERT | K::WITH, K::SET) if before.iter().rev().take(64).any(is_update) => {
+                false
+            }
             (K::INSERT, K::UPDATE) if last.is_any("do key") => false,
             (K::WITH, K::INSERT | K::UPDATE | K::DELETE | K::MERGE) if last.kind == Kind::Close => false,
             (_, K::FROM | K::WHERE | K::AND | K::AS | K::ON | K::BY) => false,
-_ => word.is_any(TSQL_STARTS),
+            _ => word.is_any(TSQL_STARTS),
         }
     }
 

@@ -5,7 +5,7 @@ use alloc::string::String;
 use sqlparser::keywords::Keyword as K;
 
 use super::{
-    Dialect, Act, Reader,
+    Act, Dialect, Reader,
     token::{Kind, Token, span_of},
 };
 
@@ -36,7 +36,8 @@ impl Reader {
             None => self.classify(tokens),
             Some(stray) => {
                 self.mark(Act::Unreadable, &[*stray]);
-                let rest: alloc::vec::Vec<_> = tokens.iter().copied().filter(|token| token.kind != Kind::Stray).collect();
+                let rest: alloc::vec::Vec<_> =
+                    tokens.iter().copied().filter(|token| token.kind != Kind::Stray).collect();
                 self.classify(&rest);
             }
         }
@@ -86,7 +87,9 @@ impl Reader {
             K::ATTACH => {
                 let path = if second.keyword == K::DATABASE { rest.get(1..).unwrap_or_default() } else { rest };
                 match path {
-                    [path @ .., word, name] if word.keyword == K::AS && name.is_name() => self.file(Act::Attach, path, tokens),
+                    [path @ .., word, name] if word.keyword == K::AS && name.is_name() => {
+                        self.file(Act::Attach, path, tokens)
+                    }
                     _ => self.file(Act::Attach, path, tokens),
                 }
             }
@@ -147,7 +150,9 @@ impl Reader {
         match source {
             [open, query @ .., _] if open.kind == Kind::Open => self.query(query),
             [into, ..] if into.keyword == K::INTO => return self.mark(Act::ServerFiles, tokens),
-            _ if self.dialect == Dialect::Duckdb && is_export => self.query(&[&[Token::made_up("FROM", K::FROM)], source].concat()),
+            _ if self.dialect == Dialect::Duckdb && is_export => {
+                self.query(&[&[Token::made_up("FROM", K::FROM)], source].concat())
+            }
             _ => self.name_after(if is_export { Act::Read } else { Act::Insert }, source, tokens),
         }
         if !place.is_any("stdin stdout program") {
@@ -159,7 +164,8 @@ impl Reader {
                 || token.is_any("with as format csv text binary json parquet header delimiter null quote escape true false on off encoding compression zstd gzip snappy")
         };
         // A string straight after the path would be joined to it.
-        let has_plain_options = options.first().is_none_or(is_plain) && options.iter().all(|token| is_plain(token) || token.kind == Kind::String);
+        let has_plain_options = options.first().is_none_or(is_plain)
+            && options.iter().all(|token| is_plain(token) || token.kind == Kind::String);
         if place.keyword == K::PROGRAM || !has_plain_options {
             self.mark(if place.keyword == K::PROGRAM { Act::ServerProgram } else { Act::Unreadable }, tokens);
             self.scan(options);
@@ -177,7 +183,9 @@ impl Reader {
                 self.in_transaction = true;
                 Act::Transaction
             }
-            K::BEGIN | K::START if rest.iter().any(|word| word.is_any("immediate exclusive")) && rest.len() < 3 => Act::Lock,
+            K::BEGIN | K::START if rest.iter().any(|word| word.is_any("immediate exclusive")) && rest.len() < 3 => {
+                Act::Lock
+            }
             K::BEGIN | K::START if rest.iter().any(|word| word.keyword == K::WRITE) => Act::Setting,
             K::BEGIN | K::START => Act::Unreadable,
             K::SAVEPOINT if names_savepoint => Act::Transaction,
@@ -198,10 +206,13 @@ pub fn starts_query(token: &Token<'_>) -> bool {
 
 /// What follows SET.
 fn setting(words: &[Token<'_>]) -> Act {
-    let words = words.get(words.iter().take(1).filter(|word| word.is_any("local session")).count()..).unwrap_or_default();
+    let words =
+        words.get(words.iter().take(1).filter(|word| word.is_any("local session")).count()..).unwrap_or_default();
     let is_value = |token: &Token<'_>| matches!(token.kind, Kind::Number | Kind::String | Kind::Word);
     let is_harmless = |name: &Token<'_>| {
-        name.is_any("statement_timeout lock_timeout timezone time_zone work_mem max_execution_time threads memory_limit")
+        name.is_any(
+            "statement_timeout lock_timeout timezone time_zone work_mem max_execution_time threads memory_limit",
+        )
     };
     match words {
         [what, read, only] if what.keyword == K::TRANSACTION && read.keyword == K::READ && only.keyword == K::ONLY => {
@@ -210,7 +221,9 @@ fn setting(words: &[Token<'_>]) -> Act {
         [name, to, value] if is_harmless(name) && (to.text == "=" || to.keyword == K::TO) && is_value(value) => {
             Act::SessionSetting
         }
-        [time, zone, value] if time.keyword == K::TIME && zone.keyword == K::ZONE && is_value(value) => Act::SessionSetting,
+        [time, zone, value] if time.keyword == K::TIME && zone.keyword == K::ZONE && is_value(value) => {
+            Act::SessionSetting
+        }
         [names, value] if names.is("names") && value.is_any("utf8 utf8mb4") => Act::SessionSetting,
         _ => Act::Setting,
     }

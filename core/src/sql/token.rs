@@ -151,7 +151,8 @@ static KEYWORDS: [u16; SLOTS] = {
 
 pub fn keyword(word: &str) -> Keyword {
     let slots = (first_slot(word.as_bytes())..).map_while(|slot| KEYWORDS.get(slot % SLOTS));
-    let mut candidates = slots.map_while(|index| ALL_KEYWORDS.get(usize::from(*index)).zip(ALL_KEYWORDS_INDEX.get(usize::from(*index))));
+    let mut candidates =
+        slots.map_while(|index| ALL_KEYWORDS.get(usize::from(*index)).zip(ALL_KEYWORDS_INDEX.get(usize::from(*index))));
     candidates.find(|(text, _)| text.eq_ignore_ascii_case(word)).map_or(Keyword::NoKeyword, |(_, keyword)| *keyword)
 }
 
@@ -182,8 +183,8 @@ pub fn symbol(text: &str) -> Option<Parsed> {
         "->" => Parsed::Arrow,
         ">>" => Parsed::ShiftRight,
         "|>" => Parsed::VerticalBarRightAngleBracket,
-        "||" | "|" | "&" | "&&" | "<<" | "<<=" | ">>=" | "->>" | "#" | "#>" | "#>>" | "#-" | "@>" | "<@" | "@@" | "@?"
-        | "?" | "?|" | "?&" | "<->" | "<#>" | "^@" | "&<" | "&>" | "-|-" | "~=" => Parsed::StringConcat,
+        "||" | "|" | "&" | "&&" | "<<" | "<<=" | ">>=" | "->>" | "#" | "#>" | "#>>" | "#-" | "@>" | "<@" | "@@"
+        | "@?" | "?" | "?|" | "?&" | "<->" | "<#>" | "^@" | "&<" | "&>" | "-|-" | "~=" => Parsed::StringConcat,
         _ => return None,
     })
 }

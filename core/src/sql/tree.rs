@@ -5,15 +5,17 @@ use core::{mem, ops::ControlFlow};
 
 use sqlparser::{
     ast::{
-        AccessExpr, BinaryOperator, Expr, FromTable, FunctionArg, FunctionArgExpr, FunctionArguments, Ident, InTarget, Insert, SetExpr,
-        Merge, MergeClauseKind, ObjectName, OnConflictAction, OnInsert, Query, SqliteOnConflict, Statement,
-        TableFactor, TableObject, TableWithJoins, UpdateTableFromKind, Value, VisitMut, VisitorMut,
+        AccessExpr, BinaryOperator, Expr, FromTable, FunctionArg, FunctionArgExpr, FunctionArguments, Ident, InTarget,
+        Insert, Merge, MergeClauseKind, ObjectName, OnConflictAction, OnInsert, Query, SetExpr, SqliteOnConflict,
+        Statement, TableFactor, TableObject, TableWithJoins, UpdateTableFromKind, Value, VisitMut, VisitorMut,
     },
     parser::Parser,
     tokenizer::{Token, TokenWithSpan},
 };
 
-use super::{Act, Dialect, Reader, conditions::picks_rows, functions, names::Name, scopes::NamedQueries, token::located};
+use super::{
+    Act, Dialect, Reader, conditions::picks_rows, functions, names::Name, scopes::NamedQueries, token::located,
+};
 use crate::Span;
 
 /// Levels of sqlparser's own recursion that fit a 256 KiB stack.
@@ -103,13 +105,20 @@ impl VisitorMut for Walk<'_> {
             Statement::Insert(insert) => self.insert(insert),
             Statement::Update(update) => {
                 let from = match &update.from {
-                    Some(UpdateTableFromKind::AfterSet(from)) if self.reader.dialect == Dialect::Mssql => from.as_slice(),
+                    Some(UpdateTableFromKind::AfterSet(from)) if self.reader.dialect == Dialect::Mssql => {
+                        from.as_slice()
+                    }
                     _ => &[],
                 };
                 let act = self.change(update.selection.as_ref());
                 self.write(act, name_of(&update.table.relation).map(|name| behind_alias(name, from)));
                 // MySQL can set the columns of any table that is joined.
-                update.table.joins.iter().filter_map(|join| name_of(&join.relation)).for_each(|name| self.write(act, Some(name)));
+                update
+                    .table
+                    .joins
+                    .iter()
+                    .filter_map(|join| name_of(&join.relation))
+                    .for_each(|name| self.write(act, Some(name)));
             }
             Statement::Delete(delete) => {
                 let (FromTable::WithFromKeyword(from) | FromTable::WithoutKeyword(from)) = &delete.from;
@@ -136,7 +145,9 @@ impl VisitorMut for Walk<'_> {
             TableFactor::Function { name, args, .. } => self.call(name, args),
             TableFactor::Table { name, .. } | TableFactor::SemanticView { name, .. } => self.table(name),
             // Snowflake's `TABLE('name')`.
-            TableFactor::TableFunction { expr, .. } if !matches!(expr, Expr::Function(_)) => self.write(Act::ReadAny, None),
+            TableFactor::TableFunction { expr, .. } if !matches!(expr, Expr::Function(_)) => {
+                self.write(Act::ReadAny, None)
+            }
             _ => {}
         }
         ControlFlow::Continue(())
@@ -188,12 +199,17 @@ impl VisitorMut for Walk<'_> {
 
 impl Walk<'_> {
     fn change(&self, condition: Option<&Expr>) -> Act {
-        if condition.is_some_and(picks_rows) && !self.reader.has_loose_alternative { Act::Change } else { Act::ChangeAll }
+        if condition.is_some_and(picks_rows) && !self.reader.has_loose_alternative {
+            Act::Change
+        } else {
+            Act::ChangeAll
+        }
     }
 
     fn merge(&mut self, merge: &Merge) {
         let takes_the_rest = merge.clauses.iter().any(|clause| {
-            clause.clause_kind == MergeClauseKind::NotMatchedBySource && !clause.predicate.as_ref().is_some_and(picks_rows)
+            clause.clause_kind == MergeClauseKind::NotMatchedBySource
+                && !clause.predicate.as_ref().is_some_and(picks_rows)
         });
         self.write(if takes_the_rest { Act::ChangeAll } else { self.change(Some(&merge.on)) }, name_of(&merge.table));
     }
@@ -319,7 +335,8 @@ fn alias_of(table: &TableFactor) -> Option<&Ident> {
 
 /// The table that `name` stands for, as in `DELETE o FROM orders o`.
 fn behind_alias<'t>(name: &'t ObjectName, from: &'t [TableWithJoins]) -> &'t ObjectName {
-    let mut tables = from.iter().flat_map(|table| table.joins.iter().map(|join| &join.relation).chain([&table.relation]));
+    let mut tables =
+        from.iter().flat_map(|table| table.joins.iter().map(|join| &join.relation).chain([&table.relation]));
     let is_meant = |table: &&TableFactor| alias_of(table).is_some_and(|alias| alias.value == last_part(name));
     tables.find(is_meant).and_then(name_of).filter(|_| name.0.len() == 1).unwrap_or(name)
 }

@@ -20,12 +20,17 @@ impl<'a> Analysis<'a> {
         let text = line.text.raw().get(1..).unwrap_or_default();
         let name = text.split_ascii_whitespace().next().unwrap_or_default();
         if HARMLESS.split(' ').any(|harmless| harmless == name) {
-            return self.note_act(if matches!(name, "dump" | "sha3sum") { Act::ReadAny } else { Act::Inspect }, line, session);
+            return self.note_act(
+                if matches!(name, "dump" | "sha3sum") { Act::ReadAny } else { Act::Inspect },
+                line,
+                session,
+            );
         }
         let words = dot_words(text).unwrap_or_default();
         let arguments = words.get(1..).unwrap_or_default();
         // A command may be cut short, down to this many letters.
-        let is = |command: &str, shortest: usize| name.len() >= shortest && command.starts_with(name) && !words.is_empty();
+        let is =
+            |command: &str, shortest: usize| name.len() >= shortest && command.starts_with(name) && !words.is_empty();
         let change = |act, subject: &str| Found::new(act, subject, line.span);
         let is_file = |word: &str| !word.starts_with('-');
         match *arguments {
@@ -46,7 +51,9 @@ impl<'a> Analysis<'a> {
                 self.data_file(Access::Read, line.with(file), session);
                 self.apply_sql(change(Act::Destroy, "the database"), session);
             }
-            [ref options @ .., file, table] if is("import", 3) && is_file(file) && is_file(table) && options.iter().all(is_import_option) => {
+            [ref options @ .., file, table]
+                if is("import", 3) && is_file(file) && is_file(table) && options.iter().all(is_import_option) =>
+            {
                 self.redirect_results(Access::Read, line.with(file), session);
                 self.apply_sql(change(Act::Insert, table), session);
             }

@@ -253,20 +253,25 @@ impl<'a> Analysis<'a> {
             }
             Act::Attach => return self.open_database(file, false, session),
             Act::Lock => found.act = Act::Transaction,
-            Act::Insert | Act::Change | Act::ChangeAll | Act::Schema | Act::Destroy
-                if session.keeps_nothing => found.act = Act::Mention,
+            Act::Insert | Act::Change | Act::ChangeAll | Act::Schema | Act::Destroy if session.keeps_nothing => {
+                found.act = Act::Mention
+            }
             Act::Read | Act::ReadAny | Act::Inspect | Act::Mention | Act::Transaction => {}
             Act::Unreadable | Act::UnknownFunction => {}
             act => {
                 if !core::mem::replace(&mut session.has_written, true) && self.spend(session.files.len(), found.span) {
-                    session.files.iter().for_each(|file| _ = self.touch(Access::Write, session.run.world.cwd, *file, None));
+                    session
+                        .files
+                        .iter()
+                        .for_each(|file| _ = self.touch(Access::Write, session.run.world.cwd, *file, None));
                 }
                 if act == Act::Insert {
                     found.act = Act::InsertInFile;
                 }
             }
         }
-        self.note_sql(&found, session.dialect); }
+        self.note_sql(&found, session.dialect);
+    }
 
     /// Runs a command for the shell, which feeds it data that we cannot know.
     fn shell_escape(&mut self, command: Arg<'a>, session: &Session<'_, '_, 'a>) {

@@ -5,7 +5,7 @@ use crate::{
     fact::{Access, Kind, Unknown},
     shell::analysis::{Analysis, bindings::Value},
     sql::{
-        Dialect, Act,
+        Act, Dialect,
         clients::{self, Place},
     },
     text::{Arg, Text},
@@ -16,8 +16,10 @@ const HOST_VARIABLES: [&str; 4] = ["PGHOST", "PGHOSTADDR", "PGSERVICE", "MYSQL_H
 const STEERING_VARIABLES: &str = "PSQLRC PGOPTIONS PGSYSCONFDIR PGSERVICEFILE PGCLIENTENCODING PSQL_PAGER PSQL_HISTORY \
     MYSQL_HOME MARIADB_HOME MYSQL_GROUP_SUFFIX MYSQL_HISTFILE LIBMYSQL_PLUGINS LIBMYSQL_PLUGIN_DIR SQLITE_HISTORY";
 /// psql's commands that describe things or change how they are shown. All that start with `d` are such too.
-const HARMLESS_PSQL: &str = "? a C conninfo echo f H h help l l+ list list+ q qecho quit sf sf+ sv sv+ t timing warn x z";
-const HARMLESS_PSQL_VARIABLES: [&str; 6] = ["ON_ERROR_STOP", "ON_ERROR_ROLLBACK", "ECHO", "QUIET", "VERBOSITY", "FETCH_COUNT"];
+const HARMLESS_PSQL: &str =
+    "? a C conninfo echo f H h help l l+ list list+ q qecho quit sf sf+ sv sv+ t timing warn x z";
+const HARMLESS_PSQL_VARIABLES: [&str; 6] =
+    ["ON_ERROR_STOP", "ON_ERROR_ROLLBACK", "ECHO", "QUIET", "VERBOSITY", "FETCH_COUNT"];
 
 impl<'a> Analysis<'a> {
     pub(super) fn check_client_settings(&mut self, session: &Session<'_, '_, 'a>) {
@@ -78,7 +80,8 @@ impl<'a> Analysis<'a> {
             });
             self.sql_script(joined, session);
         }
-        let flags: &[&str] = if is_psql { &["-c", "--command", "-f", "--file", "-l", "--list"] } else { &["-e", "--execute"] };
+        let flags: &[&str] =
+            if is_psql { &["-c", "--command", "-f", "--file", "-l", "--list"] } else { &["-e", "--execute"] };
         call.has_flag(flags)
     }
 
@@ -143,7 +146,9 @@ impl<'a> Analysis<'a> {
         match if name.starts_with('\\') { name.into() } else { name.to_ascii_lowercase() }.as_str() {
             "\\!" | "system" => self.shell_escape(line.with(rest), session),
             "\\." | "source" => self.sql_file(argument, session),
-            "\\T" | "tee" if !argument.text.raw().contains(' ') => _ = self.touch(Access::Write, session.run.world.cwd, argument, None),
+            "\\T" | "tee" if !argument.text.raw().contains(' ') => {
+                _ = self.touch(Access::Write, session.run.world.cwd, argument, None)
+            }
             "\\q" | "exit" | "quit" | "\\s" | "status" | "notee" | "nopager" if argument.text.raw().is_empty() => {}
             _ => self.unknown(Unknown::Script, line.span),
         }
@@ -151,6 +156,7 @@ impl<'a> Analysis<'a> {
 }
 
 fn is_harmless_assignment(text: &str) -> bool {
-    text.split_once(['=', ' '])
-        .is_some_and(|(name, value)| HARMLESS_PSQL_VARIABLES.contains(&name) && value.chars().all(char::is_alphanumeric))
+    text.split_once(['=', ' ']).is_some_and(|(name, value)| {
+        HARMLESS_PSQL_VARIABLES.contains(&name) && value.chars().all(char::is_alphanumeric)
+    })
 }
