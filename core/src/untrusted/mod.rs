@@ -1,1 +1,5 @@
 //! Untrusted content.
+
+mod characters;
+
+pub use characters::is_hidden;
