@@ -136,7 +136,7 @@ impl Guard {
 
     #[staticmethod]
     fn _from_json(json: &str) -> PyResult<Self> {
-        Ok(Self(protocols::from_json::<Settings>(json)?.into()))
+        protocols::from_json::<Settings>(json)?.try_into().map(Self).map_err(value_error)
     }
 }
 

@@ -54,7 +54,7 @@ impl Batch<'_> {
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
         let Request { action, context } = serde_json::from_slice(line.trim_ascii_end())?;
         let Some(context) = context else { return Ok(self.guard.check_in(&action, self.cwd)) };
-        let guard = context.apply(self.builder.clone()).build()?;
+        let guard = context.apply(self.builder.clone()).build_beside(Some(&self.guard))?;
         Ok(guard.check_in(&action, context.cwd.as_deref().or(self.cwd)))
     }
 

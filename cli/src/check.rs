@@ -10,11 +10,11 @@ use loadwall::{Action, Guard, Verdict};
 
 use crate::{Error, allow_closed_pipe, batch::Batch, explain::explain, harmless, setting::Setting};
 
-/// Judge a command, a file access or a fetch, without running it
+/// Judge a command, a file access, a fetch, SQL or a patch, without running it
 #[derive(clap::Args)]
 #[command(
     override_usage = "loadwall check [OPTIONS] [--] <COMMAND>\n       \
-        loadwall check [OPTIONS] <--read <PATH>|--write <PATH>|--fetch <URL>|--batch|--argv <WORD>...>",
+        loadwall check [OPTIONS] <--read <PATH>|--write <PATH>|--fetch <URL>|--sql <QUERY>|--patch <TEXT>|--batch|--argv <WORD>...>",
     after_help = "Exit status: 0 allow, 1 ask, 2 deny, 3 error. With --batch: 0, or 3 for an error."
 )]
 pub struct Check {
@@ -26,7 +26,7 @@ pub struct Check {
     /// Print the Decision as one line of JSON
     #[arg(long)]
     json: bool,
-    /// Judge paths as written, without looking at any file
+    /// Judge paths as written, and load no policy but --policy
     #[arg(long)]
     no_fs: bool,
     #[command(flatten)]

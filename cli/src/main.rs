@@ -11,9 +11,11 @@ mod export;
 mod grants;
 mod harmless;
 mod log;
+mod policy;
 mod review;
 mod run;
 mod setting;
+mod trust;
 
 use std::{
     io::{self, Write},
@@ -41,6 +43,8 @@ enum Task {
     Export(export::Export),
     Grants(grants::Grants),
     Log(log::Log),
+    Policy(policy::Policy),
+    Trust(trust::Trust),
     Review(review::Review),
     Run(run::Run),
 }
@@ -54,6 +58,8 @@ impl Task {
             Self::Export(task) => task.run(),
             Self::Grants(task) => task.run(),
             Self::Log(task) => task.run(),
+            Self::Policy(task) => task.run(),
+            Self::Trust(task) => task.run(),
             Self::Review(task) => task.run(),
             Self::Run(task) => task.run(),
         }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use loadwall::{GuardBuilder, Trust};
+use loadwall::{Guard, GuardBuilder, SetupError, Trust};
 use serde::Deserialize;
 
 #[derive(clap::Args, Deserialize)]
@@ -18,12 +18,16 @@ pub struct Setting {
     /// The working folder, absolute or relative to the workspace [default: the workspace]
     #[arg(long, value_name = "FOLDER")]
     pub cwd: Option<String>,
-    /// How far the project's code is trusted: untrusted, standard or trusted [default: standard]
+    /// How far the project's code is trusted: untrusted, standard or trusted [default: the policy's]
     #[arg(long, value_name = "LEVEL")]
     trust: Option<Trust>,
     /// Take it that the action will run in a sandbox
     #[arg(long, num_args = 0, default_missing_value = "true")]
     sandboxed: Option<bool>,
+    /// A policy file to apply after the managed, user and project ones
+    #[arg(long, value_name = "FILE")]
+    #[serde(skip)]
+    policy: Option<PathBuf>,
 }
 
 impl Setting {
@@ -34,5 +38,11 @@ impl Setting {
             .maybe(self.home.as_ref(), GuardBuilder::home)
             .maybe(self.trust, GuardBuilder::trust)
             .maybe(self.sandboxed, GuardBuilder::sandboxed)
+            .maybe(self.policy.as_ref(), GuardBuilder::policy)
+    }
+
+    /// The guard that the flags describe.
+    pub fn guard(&self) -> Result<Guard, SetupError> {
+        self.apply(Guard::builder()).build()
     }
 }

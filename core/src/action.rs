@@ -112,6 +112,7 @@ impl<'a> Action<'a> {
 
 /// How far the person trusts the project's own code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Trust {
     /// Only plain reads in the workspace pass.
@@ -170,8 +171,10 @@ pub struct Context<'a> {
     pub cwd: Option<&'a str>,
     /// The value of `TMPDIR`, if known.
     pub temp_dir: Option<&'a str>,
-    /// How far the project's code is trusted.
+    /// How far the project's code is trusted. A policy can lower it, and can raise `Standard`.
     pub trust: Trust,
+    /// Keeps a policy from raising `trust`.
+    pub insists_on_trust: bool,
     /// The caller's word that the action will run contained.
     pub sandboxed: bool,
     /// A view of the files. Without one, paths are judged as written.
@@ -181,6 +184,15 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     /// Standard trust, no sandbox and no view of the files.
     pub fn new(workspace: &'a str, home: &'a str) -> Self {
-        Self { workspace, home, cwd: None, temp_dir: None, trust: Trust::Standard, sandboxed: false, filesystem: None }
+        Self {
+            workspace,
+            home,
+            cwd: None,
+            temp_dir: None,
+            trust: Trust::Standard,
+            insists_on_trust: false,
+            sandboxed: false,
+            filesystem: None,
+        }
     }
 }

@@ -3,6 +3,7 @@
 use crate::{
     Span,
     limits::Limit,
+    rules::Rule,
     sql, supply,
     text::{Arg, Text},
 };
@@ -54,6 +55,8 @@ pub enum Kind<'a> {
     },
     Sql(sql::Effect),
     Supply(supply::Fact<'a>),
+    /// Something about a tool call that only its rule describes.
+    Objection(Rule),
     Limit(Limit),
     Invalid,
 }

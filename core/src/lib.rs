@@ -15,6 +15,8 @@ pub mod contract;
 mod decision;
 mod fact;
 mod filesystem;
+#[cfg(test)]
+mod generated;
 mod judge;
 pub mod limits;
 mod paths;
@@ -29,10 +31,11 @@ mod sparse;
 pub mod sql;
 pub mod supply;
 mod text;
+mod tool;
 pub mod untrusted;
 
 pub use action::{Action, Command, Context, Trust, UnknownTrust};
 pub use decision::{Decision, Digest, Effect, EffectKind, Finding, Span, Verdict};
 pub use filesystem::{Entry, FileSystem};
 pub use judge::boundary;
-pub use policy::Policy;
+pub use policy::{Origin, Policy, PolicyError, ReadLimits, Setting, Source};

@@ -11,6 +11,9 @@ pub const SYNTAX_NODES: usize = 3_000_000;
 /// Steps that loops, function calls and expansions may add to a single pass over the input.
 pub const EXTRA_STEPS: usize = 500_000;
 
+/// Commands, paths and addresses in one tool call.
+pub const TOOL_TASKS: usize = 4096;
+
 /// Effects of one action.
 pub const EFFECTS: usize = 1_000_000;
 
@@ -25,4 +28,5 @@ pub(crate) enum Limit {
     Braces,
     Work,
     Memory,
+    ToolTasks,
 }

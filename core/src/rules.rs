@@ -48,6 +48,16 @@ macro_rules! rules {
     };
 }
 
+impl Rule {
+    /// Whether no policy may loosen it, since that would undo another layer or switch the guard off.
+    pub fn is_fixed(self) -> bool {
+        matches!(self, Self::ProtectedLoadwall | Self::UnknownMatch)
+            || ["policy.", "approval.", "audit.", "input.", "internal."]
+                .iter()
+                .any(|group| self.wording().id.starts_with(group))
+    }
+}
+
 rules! {
     ReadOutside "read.outside" Ask None, "Reads " _ ", outside the workspace.",
         "Work from files in the workspace, or ask the user for this one.";
@@ -181,6 +191,38 @@ rules! {
         "Use an ordinary file, or explain the link so that the user can approve it.";
     UnknownArgument "unknown.argument" Ask None, "Hands " _ " to a program that is not known, and it reaches outside the workspace.",
         "Use a common tool for this, or keep its arguments inside the workspace.";
+    CommandDenied "policy.command-denied" Deny None, "The policy denies " _ ".",
+        "Do not work around it. Ask the user how this is done here.";
+    CommandAsks "policy.command-asks" Ask None, "The policy wants a person to approve " _ ".",
+        "Say why it is needed.";
+    ReadOnly "policy.read-only" Deny None, "The policy is read-only, and this would change " _ ".",
+        "Describe the change instead of making it.";
+    HostForbidden "policy.host" Deny None, "The policy does not permit connecting to " _ ".",
+        "Use a host that the policy lists, written out in full.";
+    OwnSecret "policy.secret" Deny None, "Reads or copies " _ ", which the policy lists as secret.",
+        "Do not read it. Ask the user what you need to know.";
+    OwnProtected "policy.protected" Deny None, "Changes " _ ", which the policy protects.",
+        "Describe the change and let the user make it.";
+    OwnReview "policy.review" Ask None, "Changes " _ ", which the policy wants a person to review.",
+        "Explain the change so that the user can approve it.";
+    OwnSweep "policy.sweep" Ask None, "A pattern, a whole folder or unseen code could reach " _ ", which the policy guards.",
+        "Name the files, or narrow the pattern.";
+    ReadForbidden "policy.read-allowlist" Deny None, "The policy does not permit reading " _ ".",
+        "Read only the listed folders and files.";
+    PathRefused "policy.path-form" Deny None, "The policy refuses " _ " as an absolute, climbing or hidden path.",
+        "Give a path from the workspace's root, with no .. and no hidden name.";
+    WriteForbidden "policy.write-allowlist" Deny None, "This agent may not change " _ ".",
+        "Change only the folders and files that you were given.";
+    ToolForbidden "policy.tool" Deny None, "The policy does not permit the tool " _ ".",
+        "Use another tool, or tell the user what you need.";
+    LeaveSandbox "sandbox.leave" Ask None, "" _ " asks to run outside the sandbox.",
+        "Run it inside the sandbox, or say why it cannot work there.";
+    UnknownTool "unknown.tool" Ask None, "What the tool " _ " does with these arguments is not known.",
+        "Use a built-in tool, or ask the user to map this one in the policy.";
+    UnknownToolInput "unknown.tool-input" Ask None, "The call does not give " _ ", so what it reaches is not known.",
+        "Give that argument.";
+    UnknownMatch "unknown.rule-match" Ask None, "A value known only at run time could make this " _ ", which the policy objects to.",
+        "Find the value first, then write it out in the command.";
     ApprovalRefused "approval.refused" Deny None, "Refused by " _ ".",
         "Do not retry it. Ask the user how to go on.";
     ApprovalFailed "approval.failed" Deny None, "Refused, because approval failed: " _ ".",

@@ -1,16 +1,18 @@
 //! A policy joined to one workspace on this machine.
 
 use std::{
+    borrow::Cow,
     panic::{self, AssertUnwindSafe},
     path::Path,
 };
 
 use crate::{
-    Action, Context, Decision, GuardBuilder, Policy, RealFileSystem, Settings, SetupError, approval::Oversight,
+    Action, Context, Decision, GuardBuilder, Origin, Policy, PolicyError, RealFileSystem, Settings, SetupError, Source,
+    approval::Oversight,
 };
 
-/// Judges actions for one workspace. It is immutable, can be shared between threads, and remembers neither verdicts
-/// nor the state of files. Making one can fail; checking cannot.
+/// Judges actions for one workspace. It can be shared between threads, and remembers neither verdicts nor the state
+/// of files. It reads its policy files once. Making one can fail; checking cannot.
 #[derive(Clone, Debug)]
 pub struct Guard {
     policy: Policy,
@@ -18,14 +20,20 @@ pub struct Guard {
     pub(crate) oversight: Oversight,
 }
 
-impl From<Settings> for Guard {
-    fn from(settings: Settings) -> Self {
-        let policy = Policy::default();
-        Self { oversight: Oversight::new(&settings, &policy), policy, settings }
+impl TryFrom<Settings> for Guard {
+    type Error = SetupError;
+
+    fn try_from(settings: Settings) -> Result<Self, SetupError> {
+        let policy = Policy::from_layers(&settings.layers)?;
+        Ok(Self::from_parts(settings, policy))
     }
 }
 
 impl Guard {
+    pub(crate) fn from_parts(settings: Settings, policy: Policy) -> Self {
+        Self { oversight: Oversight::new(&settings, &policy), policy, settings }
+    }
+
     /// A guard for `workspace`, with every other setting at its default.
     pub fn new(workspace: impl AsRef<Path>) -> Result<Self, SetupError> {
         Self::builder().workspace(workspace.as_ref()).build()
@@ -46,6 +54,40 @@ impl Guard {
         &self.policy
     }
 
+    /// A guard for a subagent, which can never hold more than this one. `limits` is a policy in TOML. It can only
+    /// tighten, and where it lists writable or readable paths, hosts or tools, no others are permitted.
+    pub fn restrict(&self, limits: &str) -> Result<Self, PolicyError> {
+        self.restrict_by(Source::new(Origin::Restriction, "restriction", limits))
+    }
+
+    /// [`restrict`](Self::restrict), with the policy as a value.
+    pub fn restrict_value(&self, limits: &serde_json::Value) -> Result<Self, PolicyError> {
+        self.restrict_by(Source::from_value(Origin::Restriction, limits)?)
+    }
+
+    fn restrict_by(&self, source: Source) -> Result<Self, PolicyError> {
+        let policy = self.policy.with(source.clone())?;
+        let mut settings = Settings { trust: policy.trust(Some(self.settings.trust)), ..self.settings.clone() };
+        settings.layers.push(source);
+        Ok(Self { policy, settings, oversight: self.oversight.for_subagent() })
+    }
+
+    /// This guard, with another word on whether actions will run contained.
+    pub fn with_sandboxed(&self, sandboxed: bool) -> Self {
+        let mut guard = self.clone();
+        guard.settings.sandboxed = sandboxed;
+        guard
+    }
+
+    /// This guard, resolving links whatever its `filesystem` setting.
+    pub(crate) fn seeing_files(&self) -> Cow<'_, Self> {
+        let mut guard = Cow::Borrowed(self);
+        if !self.settings.filesystem {
+            guard.to_mut().settings.filesystem = true;
+        }
+        guard
+    }
+
     /// Judges `action` as run in the workspace's root.
     pub fn check(&self, action: &Action<'_>) -> Decision {
         self.check_in(action, None)
@@ -58,7 +100,7 @@ impl Guard {
 
     /// What the rules alone say: no grant applies, and nothing is logged.
     pub(crate) fn weigh(&self, action: &Action<'_>, context: &Context<'_>) -> Decision {
-        self.policy.check(action, context)
+        self.policy.weigh(action, context)
     }
 
     /// The setting of an action that runs in `cwd`.
@@ -68,6 +110,7 @@ impl Guard {
         context.cwd = cwd;
         context.temp_dir = settings.temp_dir.as_deref();
         context.trust = settings.trust;
+        context.insists_on_trust = true;
         context.sandboxed = settings.sandboxed;
         context.filesystem = settings.filesystem.then_some(&RealFileSystem);
         context

@@ -7,12 +7,12 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Guard, Trust};
+use crate::{Guard, Origin, Policy, PolicyError, Source, Trust, layers};
 
 /// Linux follows this many links in one path.
 const MAX_LINKS: u32 = 40;
 
-/// What a [`Guard`] was set up with, after defaults and link resolution. `Guard::from` makes the same guard again.
+/// What a [`Guard`] was set up with, after defaults and link resolution. `Guard::try_from` makes the same guard again.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -29,6 +29,9 @@ pub struct Settings {
     pub sandboxed: bool,
     /// Whether checks look at the real files.
     pub filesystem: bool,
+    /// The layers of policy.
+    #[serde(default)]
+    pub layers: Vec<Source>,
 }
 
 /// Why a [`Guard`] could not be made.
@@ -48,6 +51,24 @@ pub enum SetupError {
         /// What is wrong with it.
         cause: io::Error,
     },
+    /// A policy file cannot be read.
+    #[error("cannot read the policy {path:?}: {cause}")]
+    PolicyFile {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: io::Error,
+    },
+    /// A policy has a fault.
+    #[error(transparent)]
+    Policy(#[from] PolicyError),
+}
+
+#[derive(Clone, Debug)]
+enum GivenPolicy {
+    File(PathBuf),
+    Text(String),
+    Value(serde_json::Value),
 }
 
 /// Sets up a [`Guard`]. A folder may be relative to the current one, and need not exist.
@@ -59,6 +80,7 @@ pub struct GuardBuilder {
     trust: Option<Trust>,
     sandboxed: Option<bool>,
     filesystem: Option<bool>,
+    policy: Option<GivenPolicy>,
 }
 
 impl GuardBuilder {
@@ -72,7 +94,7 @@ impl GuardBuilder {
         Self { home: Some(folder.into()), ..self }
     }
 
-    /// How far the project's code is trusted. The default is [`Trust::Standard`].
+    /// How far the project's code is trusted. The default is the policy's, or else [`Trust::Standard`].
     pub fn trust(self, trust: Trust) -> Self {
         Self { trust: Some(trust), ..self }
     }
@@ -82,10 +104,25 @@ impl GuardBuilder {
         Self { sandboxed: Some(sandboxed), ..self }
     }
 
-    /// Whether checks look at the real files, as they do by default. If not, paths are judged as written and `TMPDIR`
-    /// is ignored, so a verdict is the same on every machine.
+    /// Whether checks look at the real files, as they do by default. If not, paths are judged as written, and
+    /// neither `TMPDIR` nor the managed, user and project policies count, so a verdict is the same on every machine.
     pub fn filesystem(self, filesystem: bool) -> Self {
         Self { filesystem: Some(filesystem), ..self }
+    }
+
+    /// A policy file to apply after the managed, user and project ones. It may start with `~/`.
+    pub fn policy(self, file: impl Into<PathBuf>) -> Self {
+        Self { policy: Some(GivenPolicy::File(file.into())), ..self }
+    }
+
+    /// [`policy`](Self::policy), given as TOML.
+    pub fn policy_text(self, toml: impl Into<String>) -> Self {
+        Self { policy: Some(GivenPolicy::Text(toml.into())), ..self }
+    }
+
+    /// [`policy`](Self::policy), given as a value with the same keys.
+    pub fn policy_value(self, policy: serde_json::Value) -> Self {
+        Self { policy: Some(GivenPolicy::Value(policy)), ..self }
     }
 
     /// Calls `set` if there is a value: `builder.maybe(options.home, GuardBuilder::home)`.
@@ -96,19 +133,40 @@ impl GuardBuilder {
         }
     }
 
-    /// Fills in the defaults and resolves the folders.
+    /// Fills in the defaults, resolves the folders and loads the policy.
     pub fn build(self) -> Result<Guard, SetupError> {
+        self.build_beside(None)
+    }
+
+    /// [`build`](Self::build), for a variation of the builder that made `other`, whose policy is not loaded again.
+    #[doc(hidden)]
+    pub fn build_beside(self, other: Option<&Guard>) -> Result<Guard, SetupError> {
         let filesystem = self.filesystem.unwrap_or(true);
         let folder = |role, path: PathBuf| {
             plain_path(&path, filesystem).map_err(|cause| SetupError::Folder { role, path, cause })
         };
         let home = folder("home folder", self.home.or_else(env::home_dir).ok_or(SetupError::NoHome)?)?;
-        let workspace = self.workspace.unwrap_or_else(|| ".".into());
-        let workspace = workspace.strip_prefix("~").map(|rest| Path::new(&home).join(rest)).unwrap_or(workspace);
-        let workspace = folder("workspace", workspace)?;
+        let expanded = |path: PathBuf| path.strip_prefix("~").map(|rest| Path::new(&home).join(rest)).unwrap_or(path);
+        let workspace = folder("workspace", expanded(self.workspace.unwrap_or_else(|| ".".into())))?;
+
+        let mut layers = if filesystem { layers::discover(&workspace, &home)? } else { Vec::new() };
+        let shared = other.and_then(|other| other.settings().layers.last()).filter(|it| it.origin == Origin::Caller);
+        layers.extend(match self.policy {
+            Some(GivenPolicy::File(path)) => Some(match shared {
+                Some(source) => source.clone(),
+                None => layers::read(Origin::Caller, &expanded(path))?,
+            }),
+            Some(GivenPolicy::Text(toml)) => Some(Source::new(Origin::Caller, "policy", toml)),
+            Some(GivenPolicy::Value(value)) => Some(Source::from_value(Origin::Caller, &value)?),
+            None => None,
+        });
+        let policy = match other.filter(|other| other.settings().layers == layers) {
+            Some(other) => other.policy().clone(),
+            None => Policy::from_layers(&layers)?,
+        };
+        let (trust, sandboxed) = (policy.trust(self.trust), self.sandboxed.unwrap_or_default());
         let temp_dir = filesystem.then(temp_dir).flatten();
-        let (trust, sandboxed) = (self.trust.unwrap_or_default(), self.sandboxed.unwrap_or_default());
-        Ok(Settings { workspace, home, temp_dir, trust, sandboxed, filesystem }.into())
+        Ok(Guard::from_parts(Settings { workspace, home, temp_dir, trust, sandboxed, filesystem, layers }, policy))
     }
 }
 

@@ -3,18 +3,24 @@
 use super::{
     Judge,
     places::{Place, place},
-    sensitive::{BUILD_FOLDERS, FILE_EXTENSIONS, LEFTOVER_FILES},
+    sensitive::{BUILD_FOLDERS, DEPENDENCY_FOLDERS, FILE_EXTENSIONS, LEFTOVER_FILES},
 };
 use crate::{
     EffectKind, Entry,
     fact::Access,
     paths::{self, below, glob},
+    policy::PathClass,
     rules::Rule,
     text::{Hole, Text},
 };
 
 pub fn is_in_build_folder(relative: &str) -> bool {
     paths::components(relative).any(|name| BUILD_FOLDERS.holds(name))
+}
+
+/// Whether a look leaves it out.
+pub fn is_in_bulk(relative: &str) -> bool {
+    paths::components(relative).any(|name| BUILD_FOLDERS.holds(name) || DEPENDENCY_FOLDERS.holds(name))
 }
 
 fn is_disposable(relative: &str) -> bool {
@@ -56,6 +62,12 @@ impl<'a> Judge<'_, 'a> {
         if moved_here.any(|(from, ..)| is_work(from) && self.may_be_tree(from)) {
             return true;
         }
+        let here = match here {
+            Place::Elsewhere | Place::Readable if self.policy.is_in(PathClass::Writable, root, self.context) => {
+                Place::Workspace(path)
+            }
+            here => here,
+        };
         match here {
             Place::Workspace(rest) if is_disposable(rest) => false,
             Place::Workspace(_) if root == path => self.may_be_tree(path),

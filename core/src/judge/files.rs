@@ -16,11 +16,12 @@ use crate::{
 
 impl<'a> Judge<'_, 'a> {
     pub(super) fn file(&mut self, access: Access, path: Text<'a>, sweep: Option<&'a Sweep<'a>>) {
+        self.is_deep = sweep.is_some();
         if access == Access::List && self.context.trust != Trust::Untrusted {
             return;
         }
         if self.view.is_blank() && paths::is_ordinary(path.raw()) {
-            if access == Access::Read && sweep.is_none() && self.is_plain_read(path.raw()) {
+            if access == Access::Read && sweep.is_none() && !self.has_layers && self.is_plain_read(path.raw()) {
                 return self.decision.effects.push(Effect {
                     kind: EffectKind::Read,
                     target: path.raw().into(),
@@ -73,6 +74,9 @@ impl<'a> Judge<'_, 'a> {
         if matches!(access, Access::Delete | Access::MoveAway) && (is_pattern || sweep.is_some()) {
             self.deletion(access, path, place, sweep.is_some());
         }
+        if self.has_layers {
+            self.confine_path(access, path);
+        }
         if !self.by_name(access, path, place) {
             self.by_place(access, path, place);
             if is_pattern || sweep.is_some() {
@@ -112,6 +116,11 @@ impl<'a> Judge<'_, 'a> {
 
     /// Returns whether it denied, which leaves nothing more to say of the path.
     fn by_name(&mut self, access: Access, path: &str, place: Place<'_>) -> bool {
+        if self.has_layers
+            && let Some(rule) = self.own_guard_of(access, path)
+        {
+            self.object(rule, path);
+        }
         let Some(rule) = self.guard_of(access, path, place) else { return false };
         if let (Rule::ReviewManifest, Some(change)) = (rule, self.change) {
             self.manifest(path, change);
@@ -122,7 +131,7 @@ impl<'a> Judge<'_, 'a> {
             && Text::new(paths::name(path)).is_pattern()
             && !Named::new(paths::parent(path), self.context.home).is_secret();
         self.object(if is_guess { Rule::SecretSweep } else { rule }, path);
-        !is_guess && rule.wording().verdict == crate::Verdict::Deny
+        self.decision.findings.last().is_some_and(|finding| finding.verdict == crate::Verdict::Deny)
     }
 
     fn by_place(&mut self, access: Access, path: &str, place: Place<'_>) {

@@ -3,6 +3,7 @@
 pub mod boundary;
 mod deletion;
 mod files;
+mod layers;
 mod names;
 mod patterns;
 mod places;
@@ -25,11 +26,12 @@ use crate::{
     paths::View,
     rules::{Rule, Waiver},
     scan,
+    shell::analysis::Analysis,
     supply::Change,
     text::Text,
 };
 
-const DIGEST: Digest = Digest(include!(concat!(env!("OUT_DIR"), "/digest.rs")));
+pub const DIGEST: Digest = Digest(include!(concat!(env!("OUT_DIR"), "/digest.rs")));
 /// Characters of the input that a message or an effect's words may quote.
 const LONGEST_QUOTE: usize = 200;
 
@@ -43,6 +45,13 @@ pub struct Judge<'j, 'a> {
     change: Option<&'a Change<'a>>,
     /// The span of the fact being judged.
     span: Span,
+    /// Its command, and whether it reaches below a folder.
+    command: u32,
+    is_deep: bool,
+    /// Whether the action is a read of a file, and not a command that reads one.
+    is_direct_read: bool,
+    has_layers: bool,
+    covers: Vec<layers::Cover>,
     /// How many links inside patterns led to the path being judged.
     link_depth: u32,
     /// Each with whether the workspace lies inside it.
@@ -55,10 +64,11 @@ impl<'j, 'a> Judge<'j, 'a> {
         arena: &'a Bump,
         context: &'j Context<'a>,
         policy: &'a Policy,
-        view: &'j View<'a>,
+        analysis: &'j Analysis<'a>,
         source: &'a str,
-        facts: &[Fact<'a>],
+        is_direct_read: bool,
     ) -> Decision {
+        let Analysis { facts, view, .. } = analysis;
         let mut judge = Self {
             arena,
             context,
@@ -67,14 +77,28 @@ impl<'j, 'a> Judge<'j, 'a> {
             source,
             change: None,
             span: Span::default(),
+            command: 0,
+            is_deep: false,
+            is_direct_read,
+            has_layers: !policy.layers.is_empty(),
+            covers: Vec::new(),
             link_depth: 0,
             moved_git_folders: OnceCell::new(),
-            decision: blank(),
+            decision: blank(policy),
         };
         judge.decision.effects = Vec::with_capacity(facts.len().min(16));
+        if let Some(commands) = &analysis.invocations {
+            judge.apply_command_rules(commands, analysis.own_programs);
+        }
         for fact in facts {
-            judge.span = fact.span;
+            (judge.span, judge.command, judge.is_deep) = (fact.span, fact.command, false);
             judge.weigh(fact);
+        }
+        if judge.has_layers && is_direct_read {
+            judge.refuse_spelling(source);
+        }
+        if policy.is_read_only() {
+            judge.enforce_read_only();
         }
         if view.is_exhausted() {
             judge.object(Rule::UnknownValue, "Looking at so many files");
@@ -102,6 +126,12 @@ impl<'j, 'a> Judge<'j, 'a> {
             Kind::Supply(supply) => return self.supply(supply, fact.subject),
             Kind::Limit(limit) => return self.object(Rule::LimitExceeded, &describe(limit)),
             Kind::Invalid => return self.object(Rule::InvalidInput, fact.subject.raw()),
+            Kind::Objection(rule) => {
+                if matches!(rule, Rule::UnknownTool | Rule::UnknownToolInput) {
+                    self.effect(EffectKind::Unknown, shortened(fact.subject.raw()));
+                }
+                return self.object(rule, fact.subject.raw());
+            }
             Kind::GitSetting => (EffectKind::Write, Rule::ProtectedGit),
             Kind::Fetch => (EffectKind::Network, Rule::NetworkFetch),
             Kind::Send => (EffectKind::Network, Rule::NetworkSend),
@@ -122,11 +152,13 @@ impl<'j, 'a> Judge<'j, 'a> {
             Kind::Unknown { what: Unknown::Argument, .. } => (EffectKind::Unknown, Rule::UnknownArgument),
             Kind::Unknown { what: Unknown::Script, .. } => (EffectKind::Unknown, Rule::UnknownScript),
         };
-        let subject = if fact.subject.raw().is_empty() { Text::new(self.words()) } else { fact.subject };
-        let subject = Text::new(shortened(subject.raw()));
-        self.effect(effect, subject.raw());
+        let subject = if fact.subject.raw().is_empty() { self.words() } else { fact.subject.raw() };
+        self.effect(effect, shortened(subject));
         let waivable = !matches!(fact.kind, Kind::Unknown { risky: true, .. });
-        self.find(rule, subject.raw(), waivable);
+        self.find(rule, subject, waivable);
+        if self.has_layers {
+            self.confine(effect, rule, subject);
+        }
     }
 
     /// The words of the fact being judged.
@@ -151,22 +183,27 @@ impl<'j, 'a> Judge<'j, 'a> {
         let mut finding = finding(rule, subject, self.span);
         let waiver =
             if waivable && self.context.trust != Trust::Untrusted { rule.wording().waiver } else { Waiver::None };
-        if waiver == Waiver::SandboxOrTrust && self.context.trust == Trust::Trusted {
-            finding.verdict = Verdict::Allow;
-        } else if waiver != Waiver::None && self.context.sandboxed {
-            finding.verdict = Verdict::Allow;
-            self.decision.needs_sandbox = true;
+        let (lowest, floor) =
+            if self.has_layers { self.bounds(rule, subject, waivable) } else { (finding.verdict, Verdict::Allow) };
+        finding.verdict = lowest.max(floor);
+        if finding.verdict == Verdict::Ask && floor == Verdict::Allow {
+            if waiver == Waiver::SandboxOrTrust && self.context.trust == Trust::Trusted && !self.policy.confines() {
+                finding.verdict = Verdict::Allow;
+            } else if waiver != Waiver::None && self.context.sandboxed {
+                finding.verdict = Verdict::Allow;
+                self.decision.needs_sandbox = true;
+            }
         }
         self.decision.verdict = self.decision.verdict.max(finding.verdict);
         self.decision.findings.push(finding);
     }
 }
 
-fn blank() -> Decision {
+pub fn blank(policy: &Policy) -> Decision {
     Decision {
         verdict: Verdict::Allow,
         needs_sandbox: false,
-        policy: DIGEST,
+        policy: policy.digest(),
         findings: Vec::new(),
         effects: Vec::new(),
         suggestion: None,
@@ -175,8 +212,8 @@ fn blank() -> Decision {
 }
 
 /// The decision for an action that could not be judged at all.
-pub fn refuse(rule: Rule, subject: &str) -> Decision {
-    Decision { verdict: Verdict::Deny, findings: alloc::vec![finding(rule, subject, Span::default())], ..blank() }
+pub fn refuse(policy: &Policy, rule: Rule, subject: &str) -> Decision {
+    Decision { verdict: Verdict::Deny, findings: alloc::vec![finding(rule, subject, Span::default())], ..blank(policy) }
 }
 
 impl Decision {
@@ -197,6 +234,15 @@ fn shortened(text: &str) -> &str {
     text.char_indices().nth(LONGEST_QUOTE).and_then(|(end, _)| text.get(..end)).unwrap_or(text)
 }
 
+/// Control and bidirectional characters could make a prompt show something else.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if matches!(c, '\\' | '\'' | '"') { shown.push(c) } else { shown.extend(c.escape_debug()) }
+    }
+    shown
+}
+
 fn finding(rule: Rule, subject: &str, span: Span) -> Finding {
     let wording = rule.wording();
     let quote = shortened(subject);
@@ -206,10 +252,7 @@ fn finding(rule: Rule, subject: &str, span: Span) -> Finding {
     if scan::find(quote.as_bytes(), 0, |block| block.within(b' ', b'~') ^ 0xffff, is_unprintable).is_none() {
         message.push_str(quote);
     } else {
-        // Control and bidirectional characters could make a prompt show something else.
-        for c in Text::new(quote).spelled().chars() {
-            if matches!(c, '\\' | '\'' | '"') { message.push(c) } else { message.extend(c.escape_debug()) }
-        }
+        message.push_str(&printable(&Text::new(quote).spelled()));
     }
     message.push_str(if quote.len() < subject.len() { "…" } else { "" });
     message.push_str(wording.after);
@@ -227,6 +270,7 @@ fn describe(limit: Limit) -> String {
     match limit {
         Limit::Size => format!("{} MiB", limits::INPUT_BYTES >> 20),
         Limit::Memory => format!("{} MiB of working memory", limits::MEMORY_BYTES >> 20),
+        Limit::ToolTasks => format!("{} commands, paths and addresses in one tool call", limits::TOOL_TASKS),
         Limit::Depth => format!("nesting depth {}", limits::DEPTH),
         Limit::Braces => format!("{} words from one brace expansion", limits::BRACE_WORDS),
         Limit::Work => {

@@ -4,7 +4,7 @@ use alloc::{borrow::Cow, vec::Vec};
 
 use super::{
     Judge,
-    deletion::{has_file_extension, is_in_build_folder},
+    deletion::{has_file_extension, is_in_build_folder, is_in_bulk},
     names,
     places::{Place, place},
     sensitive as tables,
@@ -65,7 +65,7 @@ impl<'a> Judge<'_, 'a> {
             _ => has_file_extension(path),
         };
         let is_plain_search = access == Access::Read && sweep.only.is_empty() && self.view.is_blank() && !is_pattern;
-        if is_file || (is_plain_search && self.is_clear_of_fixed_secrets(path)) {
+        if is_file || (is_plain_search && !self.has_own_guards(access) && self.is_clear_of_fixed_secrets(path)) {
             return;
         }
         let (tree, any) = match (sweep.skips_hidden, sweep.skips_ignored) {
@@ -99,7 +99,7 @@ impl<'a> Judge<'_, 'a> {
         let (root, rest) = paths::split_root(pattern);
         let is_plain_search =
             !access.changes() && access != Access::Mention && self.view.is_blank() && !is_pointed(rest);
-        if is_plain_search && self.is_clear_of_fixed_secrets(root) {
+        if is_plain_search && !self.has_own_guards(access) && self.is_clear_of_fixed_secrets(root) {
             return true;
         }
         let Some(matcher) = Matcher::new(rest) else {
@@ -120,6 +120,12 @@ impl<'a> Judge<'_, 'a> {
         }
         if !seen_whole {
             self.suspect_by_pattern(&reach);
+        }
+        // A look skips build folders, but a list may name something inside one.
+        if self.has_own_guards(access)
+            && let Some(path) = self.own_suspect(access, pattern, seen_whole, |name| reach.skips(name, true))
+        {
+            self.object(Rule::OwnSweep, &path);
         }
         self.suspect_fixed_places(&reach, seen_whole);
         true
@@ -169,11 +175,11 @@ impl<'a> Judge<'_, 'a> {
         if reach.has_tree && (deletes_build_output || is_scratch || reach.access == Access::Mention) {
             return true;
         }
-        let mut found = false;
+        let (mut found, mut found_own) = (false, !self.has_own_guards(reach.access));
         let view = self.view;
         view.walk(reach.root, &reach.matcher, &mut |path, entry, state| {
             let name = paths::name(path);
-            if reach.skips(name, entry == Entry::Folder) || (found && reach.has_tree) {
+            if reach.skips(name, entry == Entry::Folder) || (found && found_own && reach.has_tree) {
                 return Visit::Skip;
             }
             if entry == Entry::Link && reach.access != Access::ReadTracked {
@@ -181,17 +187,24 @@ impl<'a> Judge<'_, 'a> {
             }
             let is_content = entry != Entry::Folder || reach.access.changes();
             if reach.matcher.accepts(state) && is_content {
-                let rule = self.guard_of(reach.access, path, place(path, self.context));
+                let own = if found_own && reach.has_tree { None } else { self.own_guard_of(reach.access, path) };
+                if let Some(rule) = own.filter(|_| !(skips_ignored && files.is_ignored(path))) {
+                    self.object(if reach.has_tree || !reach.access.changes() { Rule::OwnSweep } else { rule }, path);
+                    found_own = true;
+                }
+                let rule = if found && reach.has_tree {
+                    None
+                } else {
+                    self.guard_of(reach.access, path, place(path, self.context))
+                };
                 if let Some(rule) = rule.filter(|_| !(skips_ignored && files.is_ignored(path))) {
                     // The shell's own glob is certain to reach it; a program may have filters that we do not follow.
                     self.object(if reach.has_tree || !reach.access.changes() { reach.suspicion() } else { rule }, path);
                     found = true;
                 }
             }
-            let is_bulk = reach.has_tree
-                && (tables::BUILD_FOLDERS.holds(name)
-                    || tables::DEPENDENCY_FOLDERS.holds(name)
-                    || (name == "objects" && path.ends_with("/.git/objects")));
+            let is_bulk =
+                reach.has_tree && (is_in_bulk(name) || (name == "objects" && path.ends_with("/.git/objects")));
             let is_git = name == ".git" && reach.has_tree && !reach.access.changes();
             if entry == Entry::Folder && !is_bulk && !is_git { Visit::Descend } else { Visit::Skip }
         })

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     EffectKind, Entry, FileSystem, Trust,
+    fact::Access,
     paths::{self, below},
     rules::Rule,
     text::Text,
@@ -26,6 +27,10 @@ impl<'a> Judge<'_, 'a> {
 
     fn repository_in(&mut self, folder: &'a str, changes: bool) {
         self.effect(if changes { EffectKind::Write } else { EffectKind::Read }, folder);
+        if self.has_layers {
+            self.is_deep = true;
+            self.confine_path(if changes { Access::Write } else { Access::ReadTracked }, folder);
+        }
         let place = place(folder, self.context);
         if self.context.trust == Trust::Untrusted {
             self.object(Rule::Untrusted, "git");

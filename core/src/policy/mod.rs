@@ -1,27 +1,47 @@
-//! The rules in force, and the way from an action to its decision.
+//! The rules in force: the built-in ones, and layers of policy on top of them.
 
+pub(crate) mod commands;
+pub(crate) mod deciding;
+mod document;
+mod error;
+mod examples;
+pub(crate) mod globs;
+mod hosts;
+pub(crate) mod layer;
+mod report;
+mod source;
 mod sql;
+mod tools;
+
+use alloc::{format, string::String, sync::Arc, vec::Vec};
 
 use bumpalo::Bump;
+use sha2::{Digest as _, Sha256};
 
 use crate::{
-    Action, Command, Context, Decision, Span,
-    fact::{Access, Kind},
-    judge::{self, Judge},
-    limits::{INPUT_BYTES, Limit},
-    paths,
+    Context, Digest, Trust, Verdict,
+    contract::Contract,
+    judge,
+    paths::{self},
+    programs::compile::Compiled,
     rules::Rule,
-    scan,
-    shell::analysis::Analysis,
-    supply::Change,
     text::Text,
 };
+pub use error::PolicyError;
+use globs::{Glob, Globs};
+use layer::Layer;
+pub use report::Setting;
+pub use source::{Origin, Source};
 
-/// The rules in force. It is immutable and can be shared between threads.
+/// The rules in force. It is immutable, cheap to clone and can be shared between threads.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Policy {
+    pub(crate) layers: Vec<Arc<Layer>>,
+    pub(crate) programs: Vec<Arc<Compiled>>,
     pub(crate) sql: sql::SqlRules,
+    digest: Option<Digest>,
+    /// In log-only mode, the layers that still bind.
+    enforced: Option<Arc<Policy>>,
 }
 
 /// What a layer may do to the verdicts of the others.
@@ -34,79 +54,180 @@ pub(crate) enum Authority {
     Restricts,
 }
 
+/// The lists under `[paths]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum PathClass {
+    Secret,
+    Protected,
+    Review,
+    Writable,
+    Readable,
+}
+
+/// What `[files]` says of `read_text`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ReadLimits {
+    /// The largest file.
+    pub max_bytes: u64,
+    /// The most lines to return.
+    pub max_lines: Option<u64>,
+}
+
 impl Policy {
-    /// Decides whether `action` may run.
+    /// The built-in rules with one policy, in TOML, on top.
     ///
     /// ```
-    /// use loadwall_core::{Action, Context, Policy, Verdict};
+    /// use loadwall_core::{Action, Context, Policy};
     ///
+    /// let policy = Policy::parse("network.allow = ['example.com']")?;
     /// let context = Context::new("/home/dev/project", "/home/dev");
-    /// let decision = Policy::default().check(&Action::shell("cat .env"), &context);
-    /// assert_eq!(decision.verdict, Verdict::Deny);
+    /// assert!(policy.check(&Action::shell("curl https://example.com"), &context).is_allowed());
+    /// # Ok::<(), loadwall_core::PolicyError>(())
     /// ```
-    pub fn check(&self, action: &Action<'_>, context: &Context<'_>) -> Decision {
-        let arena = Bump::with_capacity(4000);
-        let Some(context) = normalised(&arena, context) else {
-            return self
-                .refuse_input("the workspace and the home folder must be absolute paths, and every folder plain text");
-        };
-        let source: &str = match action {
-            Action::Shell { command: Command::Line(text) }
-            | Action::Read { path: text }
-            | Action::Write { path: text, .. }
-            | Action::Sql { query: text, .. }
-            | Action::Patch { patch: text }
-            | Action::Fetch { url: text } => text,
-            Action::Tool { .. } => return self.refuse_input("tools are not known"),
-            Action::Shell { command: Command::Argv(words) } => arena.alloc_str(&words.join(" ")),
-        };
-        let mut analysis = Analysis::new(&arena, &context, source);
-        let content = if let Action::Write { content: Some(content), .. } = action { content.len() } else { 0 };
-        match action {
-            _ if source.len().max(content) > INPUT_BYTES => {
-                analysis.note(Kind::Limit(Limit::Size), Text::default(), Span::default())
+    pub fn parse(toml: &str) -> Result<Self, PolicyError> {
+        Self::default().with(Source::new(Origin::Caller, "policy", toml))
+    }
+
+    /// The built-in rules with these layers on top, the most senior first.
+    pub fn from_layers(layers: &[Source]) -> Result<Self, PolicyError> {
+        layers.iter().try_fold(Self::default(), |policy, source| policy.with(source.clone()))
+    }
+
+    /// This policy with one more layer. What an earlier layer forbids stays forbidden.
+    pub fn with(&self, source: Source) -> Result<Self, PolicyError> {
+        let programs: Vec<_> = self.programs.iter().map(|programs| &**programs).collect();
+        Ok(self.clone().push(Arc::new(Layer::parse(source, &programs)?)))
+    }
+
+    fn push(mut self, layer: Arc<Layer>) -> Self {
+        self.enforced = match self.enforced.take() {
+            None if layer.is_log_only => Some(Arc::new(self.clone())),
+            Some(enforced) if layer.authority == Authority::Restricts => {
+                Some(Arc::new(Arc::unwrap_or_clone(enforced).push(layer.clone())))
             }
-            _ if !is_plain_text(source) => {
-                analysis.note(Kind::Invalid, Text::new("it holds a NUL or a Unicode noncharacter"), Span::default());
-            }
-            Action::Shell { command: Command::Line(_) } => analysis.command_line(),
-            Action::Shell { command: Command::Argv(words) } => analysis.argument_list(words),
-            Action::Read { .. } => analysis.file_action(Access::Read),
-            Action::Sql { dialect, .. } => analysis.sql_action(dialect.as_deref()),
-            Action::Patch { .. } => analysis.patch_action(),
-            Action::Tool { .. } => {}
-            Action::Write { content: Some(content), .. } => analysis.edit_action(arena.alloc(Change::Content(content))),
-            Action::Write { .. } => analysis.file_action(Access::Write),
-            Action::Fetch { .. } => analysis.fetch_action(),
+            enforced => enforced,
+        };
+        let insists = |rule| self.layers.iter().any(|earlier| earlier.insists_on(rule));
+        if layer.loosens() && !insists(Rule::UnknownProgram) && !insists(Rule::UnknownFlag) {
+            self.programs.extend(layer.programs.clone().map(Arc::new));
         }
-        Judge::decide(&arena, &context, self, &analysis.view, source, &analysis.facts)
+        self.sql.add(&layer.sql, layer.authority);
+        let digest = Sha256::digest(format!("{} {:?} {}", self.digest(), layer.authority, layer.source.digest()));
+        self.digest = digest.first_chunk().map(|start| Digest(u64::from_be_bytes(*start)));
+        self.layers.push(layer);
+        self
     }
 
-    /// A deny (`input.invalid`) for a request that could not be read as an action.
-    pub fn refuse_input(&self, reason: &str) -> Decision {
-        judge::refuse(Rule::InvalidInput, reason)
+    /// The layers, in the order in which they were added.
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.layers.iter().map(|layer| &layer.source)
     }
 
-    /// A deny (`internal.fault`) for a check that failed inside Loadwall.
-    pub fn refuse_after_fault(&self) -> Decision {
-        judge::refuse(Rule::InternalFault, "this action")
+    /// Identifies these rules.
+    pub fn digest(&self) -> Digest {
+        self.digest.unwrap_or(judge::DIGEST)
+    }
+
+    /// The trust that applies, given what the caller asked for.
+    pub fn trust(&self, asked: Option<Trust>) -> Trust {
+        let chosen = self.layers.iter().rev().find_map(|layer| layer.trust.filter(|_| layer.loosens()));
+        // The user's own `standard` is a default, which a trusted project or the caller may raise.
+        let is_ceiling = |layer: &Layer| {
+            layer.source.origin == Origin::Managed || !layer.loosens() || layer.trust == Some(Trust::Untrusted)
+        };
+        let ceilings = self.layers.iter().filter_map(|layer| layer.trust.filter(|_| is_ceiling(layer)));
+        ceilings.fold(asked.or(chosen).unwrap_or_default(), Trust::min)
+    }
+
+    /// Whether `mode` is `read-only`.
+    pub fn is_read_only(&self) -> bool {
+        self.layers.iter().any(|layer| layer.is_read_only)
+    }
+
+    /// Whether `on_ask` is `deny`.
+    pub fn refuses_asks(&self) -> bool {
+        self.layers.iter().any(|layer| layer.refuses_asks)
+    }
+
+    /// Whether some layer is only tried out.
+    pub fn is_log_only(&self) -> bool {
+        self.enforced.is_some()
+    }
+
+    /// The absolute path of each audit log.
+    pub fn audit_logs(&self, context: &Context<'_>) -> Vec<String> {
+        let paths = self.layers.iter().filter_map(|layer| layer.log.as_deref());
+        let mut logs: Vec<_> = paths.map(|path| absolute(path, context)).collect();
+        logs.sort();
+        logs.dedup();
+        logs
+    }
+
+    /// The contracts that a subagent of this type must meet.
+    pub fn contracts<'p>(&'p self, agent_type: &'p str) -> impl Iterator<Item = &'p Contract> {
+        self.layers.iter().filter_map(move |layer| layer.contracts.get(agent_type))
+    }
+
+    /// The limits of `read_text`.
+    pub fn read_limits(&self) -> ReadLimits {
+        const DEFAULT_BYTES: u64 = 128_000;
+        let bytes = |loosens| self.layers.iter().filter(move |layer| layer.loosens() == loosens);
+        let least = |loosens| bytes(loosens).filter_map(|layer| layer.files.max_bytes).min();
+        ReadLimits {
+            max_bytes: least(true).unwrap_or(DEFAULT_BYTES).min(least(false).unwrap_or(u64::MAX)),
+            max_lines: self.layers.iter().filter_map(|layer| layer.files.max_lines).min(),
+        }
+    }
+
+    /// What the network lists say of fetching from `host` or `host:port`.
+    pub fn host_verdict(&self, host: &str) -> Verdict {
+        match self.layers.iter().any(|layer| layer.loosens() && layer.allowed_hosts.holds(host)) {
+            _ if self.layers.iter().any(|layer| layer.forbids_host(host)) => Verdict::Deny,
+            true => Verdict::Allow,
+            false => Verdict::Ask,
+        }
+    }
+
+    /// The lists of this class that are in force. The policy's own files count as protected.
+    pub(crate) fn lists(&self, class: PathClass) -> impl Iterator<Item = &Globs> {
+        let lists = self.layers.iter().flat_map(move |layer| match class {
+            PathClass::Secret => [Some(&layer.secret), None],
+            PathClass::Protected => [Some(&layer.protected), Some(&layer.own_files)],
+            PathClass::Review => [Some(&layer.review), None],
+            PathClass::Writable => [layer.loosens().then_some(&layer.writable), None],
+            PathClass::Readable => [layer.loosens().then_some(&layer.readable), None],
+        });
+        lists.flatten().filter(|globs| !globs.is_empty())
+    }
+
+    pub(crate) fn globs(&self, class: PathClass) -> impl Iterator<Item = &Glob> {
+        self.lists(class).flat_map(|globs| &globs.list).filter(|glob| !glob.is_exception())
+    }
+
+    pub(crate) fn is_in(&self, class: PathClass, path: &str, context: &Context<'_>) -> bool {
+        self.lists(class).any(|globs| globs.holds(path, context))
+    }
+
+    /// Whether no allowlist or restriction rules out reading `path` and, if `is_deep`, what is below it.
+    pub(crate) fn permits_read(&self, path: &str, is_deep: bool, context: &Context<'_>) -> bool {
+        self.layers.iter().flat_map(|layer| &layer.read_limits).all(|limit| limit.holds_all(path, is_deep, context))
+    }
+
+    /// Whether no restriction rules out changing `path` and, if `is_deep`, what is below it.
+    pub(crate) fn permits_write(&self, path: &str, is_deep: bool, context: &Context<'_>) -> bool {
+        self.layers.iter().all(|layer| !layer.limits_writes || layer.writable.holds_all(path, is_deep, context))
+    }
+
+    /// Whether it confines reads or writes, which code that we cannot see would not respect.
+    pub(crate) fn confines(&self) -> bool {
+        self.layers.iter().any(|layer| layer.is_read_only || layer.limits_writes || !layer.read_limits.is_empty())
     }
 }
 
-/// Programs disagree on what a NUL ends, and the analysis reserves some noncharacters for itself.
-fn is_plain_text(text: &str) -> bool {
-    !scan::may_hold(text.as_bytes(), |block| block.equal(0) | block.equal(0xef))
-        || (memchr::memchr(0, text.as_bytes()).is_none() && Text::new(text).is_known())
-}
-
-fn normalised<'a>(arena: &'a Bump, context: &Context<'a>) -> Option<Context<'a>> {
-    let absolute = |path: &'a str| match path.starts_with('/') {
-        true if paths::is_ordinary(path) => Some(path),
-        is_absolute => (is_absolute && is_plain_text(path)).then(|| paths::normalise(arena, path)),
-    };
-    context.cwd.is_none_or(is_plain_text).then_some(())?;
-    let (workspace, home) = (absolute(context.workspace)?, absolute(context.home)?);
-    // A TMPDIR that holds the home folder must not make all of it writable.
-    let temp_dir = context.temp_dir.and_then(absolute).filter(|folder| paths::below(folder, home).is_none());
-    Some(Context { workspace, home, temp_dir, ..*context })
+/// A path from a policy: absolute, under `~/`, or relative to the workspace.
+fn absolute(path: &str, context: &Context<'_>) -> String {
+    let arena = Bump::new();
+    let (folder, rest) = path.strip_prefix("~/").map_or((context.workspace, path), |rest| (context.home, rest));
+    paths::normalise(&arena, paths::join(&arena, Text::new(folder), Text::new(rest)).raw()).into()
 }

@@ -3,6 +3,7 @@
 mod call;
 mod cases;
 pub mod compile;
+pub mod matching;
 mod model;
 mod operands;
 mod settle;

@@ -1,0 +1,252 @@
+//! The tools that Claude Code, Codex, Gemini CLI, Copilot CLI, Cursor and OpenCode bring.
+
+use alloc::vec::Vec;
+
+use serde_json::Value;
+
+use super::{
+    Use::{self, *},
+    argument,
+    tasks::Tasks,
+};
+use crate::sql::Dialect;
+
+/// Arguments that say why or for how long, and not what.
+pub const COSMETIC: &[&str] = &[
+    "description",
+    "explanation",
+    "justification",
+    "instruction",
+    "timeout",
+    "timeout_ms",
+    "yield_time_ms",
+    "max_output_tokens",
+    "initial_wait",
+];
+
+pub struct Tool {
+    names: &'static [&'static str],
+    /// The arguments that say what it does, one of which must be given. Hosts spell them differently.
+    main: &'static [(&'static str, Use)],
+    others: &'static [(&'static str, Use)],
+    /// Text arguments that change nothing that we judge. `*` is any.
+    harmless: &'static [&'static str],
+}
+
+const FOLDERS: &[(&str, Use)] = &[("workdir", Folder), ("cwd", Folder)];
+
+const TOOLS: &[Tool] = &[
+    Tool {
+        names: &["Bash", "bash", "Shell", "shell", "shell_command", "exec_command", "run_shell_command", "Monitor"],
+        main: &[("command", Shell), ("cmd", Shell), ("ws.url", Send)],
+        others: &[
+            ("workdir", Folder),
+            ("dir_path", Folder),
+            ("directory", Folder),
+            ("cwd", Folder),
+            ("working_directory", Folder),
+            ("allowed_domains", Hosts),
+            ("dangerouslyDisableSandbox", Escape),
+            ("sandbox_permissions", Escape),
+            ("with_escalated_permissions", Escape),
+            ("additional_permissions", Escape),
+        ],
+        harmless: &["ws", "mode", "shellId", "sessionId", "prefix_rule"],
+    },
+    Tool {
+        names: &["PowerShell", "powershell", "cmd", "write_stdin", "write_bash"],
+        main: &[("command", Unreadable), ("chars", Unreadable), ("input", Unreadable)],
+        others: &[],
+        harmless: &["*"],
+    },
+    Tool {
+        names: &["Read", "read", "read_file", "view", "view_image", "NotebookRead"],
+        main: &[
+            ("file_path", Read),
+            ("path", Read),
+            ("filePath", Read),
+            ("absolute_path", Read),
+            ("notebook_path", Read),
+        ],
+        others: &[],
+        harmless: &["pages", "view_range", "offset", "limit", "detail"],
+    },
+    Tool {
+        names: &["read_many_files"],
+        main: &[("include", Matches), ("paths", Matches)],
+        others: &[],
+        harmless: &["exclude", "file_filtering_options"],
+    },
+    Tool {
+        names: &["Write", "write", "write_file", "create", "Edit", "edit", "MultiEdit", "replace"],
+        main: &[("file_path", Write), ("path", Write), ("filePath", Write)],
+        others: &[
+            ("content", Content),
+            ("file_text", Content),
+            ("old_string", Old),
+            ("old_str", Old),
+            ("oldString", Old),
+            ("new_string", New),
+            ("new_str", New),
+            ("newString", New),
+            ("edits", Edits),
+        ],
+        harmless: &[],
+    },
+    Tool {
+        names: &["NotebookEdit"],
+        main: &[("notebook_path", Write)],
+        others: &[],
+        harmless: &["new_source", "cell_id", "cell_type", "edit_mode"],
+    },
+    Tool { names: &["Delete"], main: &[("file_path", Delete), ("path", Delete)], others: &[], harmless: &[] },
+    Tool {
+        names: &["apply_patch"],
+        main: &[("command", Patch), ("input", Patch), ("patch", Patch), ("patchText", Patch)],
+        others: FOLDERS,
+        harmless: &[],
+    },
+    Tool {
+        names: &["Glob", "glob", "LS", "list_directory"],
+        main: &[("path", List), ("dir_path", List)],
+        others: &[],
+        harmless: &["pattern", "ignore", "file_filtering_options"],
+    },
+    Tool {
+        names: &["Grep", "grep", "rg", "grep_search", "search_file_content"],
+        main: &[("path", Search), ("paths", Search), ("dir_path", Search)],
+        others: &[("glob", Only), ("include", Only), ("include_pattern", Only)],
+        harmless: &["pattern", "output_mode", "type", "exclude_pattern"],
+    },
+    Tool { names: &["WebFetch", "webfetch"], main: &[("url", Fetch)], others: &[], harmless: &["prompt", "format"] },
+    Tool { names: &["web_fetch"], main: &[("url", Fetch), ("prompt", FetchAll)], others: &[], harmless: &[] },
+    Tool {
+        names: &["WebSearch", "google_web_search", "web_search", "websearch"],
+        main: &[("query", Query)],
+        others: &[],
+        harmless: &["allowed_domains", "blocked_domains"],
+    },
+    Tool { names: &["sql"], main: &[("query", Sql(Some(Dialect::Sqlite)))], others: &[], harmless: &[] },
+    Tool { names: &["Workflow"], main: &[("script", Code), ("scriptPath", Code)], others: &[], harmless: &["*"] },
+    // Bookkeeping, and subagents, whose own calls are checked in their turn.
+    Tool {
+        names: &[
+            "Agent",
+            "Task",
+            "TaskCreate",
+            "TaskGet",
+            "TaskList",
+            "TaskOutput",
+            "TaskStop",
+            "TaskUpdate",
+            "TodoRead",
+            "TodoWrite",
+            "BashOutput",
+            "KillBash",
+            "KillShell",
+            "AskUserQuestion",
+            "EnterPlanMode",
+            "ExitPlanMode",
+            "ToolSearch",
+            "Skill",
+            "StructuredOutput",
+            "ListMcpResourcesTool",
+            "CronList",
+            "write_todos",
+            "todowrite",
+            "todoread",
+            "update_todo",
+            "report_intent",
+            "enter_plan_mode",
+            "exit_plan_mode",
+            "request_user_input",
+        ],
+        main: &[],
+        others: &[],
+        harmless: &["*"],
+    },
+    // A tool of the embedding program may well have such a name, so the arguments must be the host's too.
+    Tool {
+        names: &[
+            "task",
+            "spawn_agent",
+            "wait_agent",
+            "close_agent",
+            "resume_agent",
+            "read_agent",
+            "list_agents",
+            "update_plan",
+            "ask_user",
+            "read_bash",
+            "stop_bash",
+            "list_bash",
+            "activate_skill",
+        ],
+        main: &[],
+        others: &[],
+        harmless: &[
+            "prompt",
+            "message",
+            "items",
+            "name",
+            "task_name",
+            "agent_type",
+            "subagent_type",
+            "model",
+            "mode",
+            "reasoning_effort",
+            "fork_turns",
+            "plan",
+            "id",
+            "ids",
+            "target",
+            "targets",
+            "agent_id",
+            "shellId",
+            "sessionId",
+            "question",
+            "questions",
+            "choices",
+        ],
+    },
+];
+
+pub fn named(name: &str) -> Option<&'static Tool> {
+    TOOLS.iter().find(|tool| tool.names.contains(&name))
+}
+
+impl Tool {
+    /// Whether a host may give it bare text in place of an object.
+    pub fn takes_text(&self) -> bool {
+        matches!(self.main, [(_, Patch), ..])
+    }
+
+    /// Adds what the call does, and returns whether its arguments are those of the host's tool.
+    pub fn read<'a>(&self, input: &'a Value, tasks: &mut Tasks<'a>) -> bool {
+        static EMPTY: Value = Value::String(alloc::string::String::new());
+        let given = |(name, role): &(&str, Use)| Some((*role, argument(input, name)?));
+        let mut arguments: Vec<_> = self.main.iter().filter_map(given).collect();
+        match self.main.first() {
+            Some((_, Patch)) if !input.is_object() => arguments.push((Patch, input)),
+            // With no folder given, these work in the current one.
+            Some((_, role @ (List | Search))) if arguments.is_empty() => arguments.push((*role, &EMPTY)),
+            _ => {}
+        }
+        let has_main = self.main.is_empty() || !arguments.is_empty();
+        arguments.extend(self.others.iter().filter_map(given));
+        // Hosts' searches leave out what git ignores, unless told otherwise.
+        if matches!(self.main.first(), Some((_, Search))) && argument(input, "no_ignore").is_none_or(|it| it == false) {
+            arguments.push((Only, &EMPTY));
+        }
+        let has_one_folder = arguments.iter().filter(|(role, _)| *role == Folder).count() <= 1;
+        tasks.add(&arguments);
+
+        // Hosts keep adding switches and limits. Only text could name another file, host or command.
+        let is_known = |(key, value): (&alloc::string::String, &Value)| {
+            !(value.is_string() || value.is_array() || value.is_object())
+                || self.main.iter().chain(self.others).any(|(name, _)| name == key)
+                || self.harmless.iter().chain(COSMETIC).any(|name| name == key || *name == "*")
+        };
+        has_main && has_one_folder && input.as_object().is_none_or(|input| input.iter().all(is_known))
+    }
+}
