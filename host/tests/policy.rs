@@ -79,7 +79,8 @@ fn a_policy_that_cannot_be_read_whole_gives_no_guard() {
 
 #[test]
 fn a_named_policy_file_and_the_real_file_behind_a_linked_one_are_protected() {
-    let machine = Machine::new(&[("project/rules [1].toml", ""), ("project/dotfiles/mine.toml", ""), (".config/loadwall/a", "")]);
+    let machine =
+        Machine::new(&[("project/rules [1].toml", ""), ("project/dotfiles/mine.toml", ""), (".config/loadwall/a", "")]);
     symlink(machine.path("project/dotfiles/mine.toml"), machine.path(layers::USER_FILE)).unwrap();
     let guard = machine.builder().policy(machine.path("project/rules [1].toml")).build().unwrap();
     for path in ["rules [1].toml", "dotfiles/mine.toml"] {
@@ -105,7 +106,8 @@ fn a_subagent_holds_no_more_than_its_parent() {
     let parent = machine.builder().policy_value(json!({"paths": {"protected": ["a"]}})).build().unwrap();
     let child = parent.restrict("trust = 'trusted'\npaths.writable = ['a', 'b']").unwrap();
     let grandchild = child.restrict_value(&json!({"paths": {"writable": ["b", "c"]}})).unwrap();
-    let allowed = |guard: &Guard| ["touch a", "touch b", "touch c", "pytest"].map(|it| guard.check_shell(it).is_allowed());
+    let allowed =
+        |guard: &Guard| ["touch a", "touch b", "touch c", "pytest"].map(|it| guard.check_shell(it).is_allowed());
     assert_eq!(allowed(&parent), [false, true, true, false]);
     assert_eq!(allowed(&grandchild), [false, true, false, false]);
     assert_eq!(allowed(&Guard::try_from(grandchild.settings().clone()).unwrap()), allowed(&grandchild));
@@ -170,7 +172,14 @@ fn a_folder_swapped_for_a_link_is_never_read_through() {
     let texts: Vec<_> = thread::scope(|scope| {
         scope.spawn(|| {
             while !is_done.load(Ordering::Relaxed) {
-                rustix::fs::renameat_with(rustix::fs::CWD, &app, rustix::fs::CWD, &other, rustix::fs::RenameFlags::EXCHANGE).unwrap();
+                rustix::fs::renameat_with(
+                    rustix::fs::CWD,
+                    &app,
+                    rustix::fs::CWD,
+                    &other,
+                    rustix::fs::RenameFlags::EXCHANGE,
+                )
+                .unwrap();
             }
         });
         let texts = (0..5000).filter_map(|_| guard.read_text("src/app/config.py", Some(1)).ok()).collect();

@@ -42,7 +42,9 @@ impl Given {
     fn action(&self) -> Action<'static> {
         match self {
             Self::Line(line) => Action::shell(line.clone()),
-            Self::Tool(name, input) => Action::Tool { name: name.clone().into(), input: std::borrow::Cow::Owned(input.clone()) },
+            Self::Tool(name, input) => {
+                Action::Tool { name: name.clone().into(), input: std::borrow::Cow::Owned(input.clone()) }
+            }
             Self::Other(action) => action.clone(),
         }
     }
@@ -75,11 +77,15 @@ fn every_case_gets_its_verdict() {
         let policy = Policy::from_layers(&group.layers()).unwrap_or_else(|error| panic!("{error}"));
         let mut context = super::context();
         context.sandboxed = group.sandboxed;
-        for (wanted, given) in group.expected.iter().flat_map(|(wanted, all)| all.iter().map(move |one| (wanted, one))) {
+        for (wanted, given) in group.expected.iter().flat_map(|(wanted, all)| all.iter().map(move |one| (wanted, one)))
+        {
             let (verdict, rule) = wanted.split_once(' ').map_or((wanted.as_str(), None), |(a, b)| (a, Some(b)));
             let decision = policy.check(&given.action(), &context);
-            let rules: Vec<_> = decision.findings.iter().filter(|it| it.verdict == decision.verdict).map(|it| &it.rule).collect();
-            if decision.verdict.as_str() != verdict || rule.is_some_and(|rule| !rules.iter().any(|found| *found == rule)) {
+            let rules: Vec<_> =
+                decision.findings.iter().filter(|it| it.verdict == decision.verdict).map(|it| &it.rule).collect();
+            if decision.verdict.as_str() != verdict
+                || rule.is_some_and(|rule| !rules.iter().any(|found| *found == rule))
+            {
                 faults.push(format!("{:?}: want {wanted}, got {} {rules:?}", given.action(), decision.verdict));
             }
         }

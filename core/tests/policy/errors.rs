@@ -58,7 +58,8 @@ fn a_policy_cannot_put_control_characters_in_a_message() {
 #[test]
 fn line_ends_and_a_byte_order_mark_change_nothing() {
     let clean = "version = 1\n[paths]\nwritable = ['~/Données de test']\nsecret = ['clés privées/']\n";
-    for text in [clean.to_owned(), clean.replace('\n', "\r\n"), format!("\u{feff}{clean}"), clean.trim_end().to_owned()] {
+    for text in [clean.to_owned(), clean.replace('\n', "\r\n"), format!("\u{feff}{clean}"), clean.trim_end().to_owned()]
+    {
         let policy = Policy::parse(&text).unwrap();
         assert_eq!(policy.digest(), Policy::parse(clean).unwrap().digest());
         let verdict = |command| policy.check(&Action::shell(command), &context()).verdict;

@@ -11,7 +11,8 @@ fn never_loosens(seed: u64, tighten: impl Fn(&mut fastrand::Rng, &[Source], &[St
     let mut tightened = 0;
     for _ in 0..120 {
         let origins = [Origin::Managed, Origin::User, Origin::TrustedProject].into_iter().skip(random.usize(0..=3));
-        let layers: Vec<_> = origins.map(|origin| Source::new(origin, "policy", random.choice(&texts).unwrap())).collect();
+        let layers: Vec<_> =
+            origins.map(|origin| Source::new(origin, "policy", random.choice(&texts).unwrap())).collect();
         let stricter = tighten(&mut random, &layers, &texts, &actions);
         let (before, after) = (Policy::from_layers(&layers).unwrap(), Policy::from_layers(&stricter).unwrap());
         let mut context = context();
@@ -46,10 +47,13 @@ fn a_restriction_never_loosens() {
 fn a_deny_rule_never_loosens() {
     never_loosens(2, |random, layers, _, actions| {
         let words = actions.iter().filter_map(|action| match action {
-            Action::Shell { command: Command::Line(line) } => Some(line.split(' ').take(random.usize(1..3)).collect::<Vec<_>>()),
+            Action::Shell { command: Command::Line(line) } => {
+                Some(line.split(' ').take(random.usize(1..3)).collect::<Vec<_>>())
+            }
             _ => None,
         });
-        let plain: Vec<_> = words.filter(|words| words.concat().bytes().all(|byte| byte.is_ascii_lowercase())).collect();
+        let plain: Vec<_> =
+            words.filter(|words| words.concat().bytes().all(|byte| byte.is_ascii_lowercase())).collect();
         let rule = format!("\n[[rule]]\ncommand = {:?}\nverdict = 'deny'", random.choice(&plain).unwrap().join(" "));
         let mut layers = layers.to_vec();
         match random.choice(&mut layers) {
@@ -67,7 +71,8 @@ fn a_trusted_project_never_undoes_a_deny_that_a_policy_made() {
     for text in texts.iter().filter(|text| !text.contains("on_ask") && !text.contains("log_only")) {
         let user = Policy::default().with(Source::new(Origin::User, "user", text)).unwrap();
         let is_denied = |policy: &Policy, action| policy.check(action, &context()).verdict == Verdict::Deny;
-        let denied: Vec<_> = actions.iter().filter(|it| is_denied(&user, it) && !is_denied(&Policy::default(), it)).collect();
+        let denied: Vec<_> =
+            actions.iter().filter(|it| is_denied(&user, it) && !is_denied(&Policy::default(), it)).collect();
         denies += denied.len();
         for project in &texts {
             let both = user.with(Source::new(Origin::TrustedProject, "project", project)).unwrap();
