@@ -250,3 +250,31 @@ rules! {
     InternalFault "internal.fault" Deny None, "Loadwall failed while checking " _ ", so it is refused.",
         "Try a simpler form, and ask the user to report this.";
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Rule, Waiver};
+
+    #[test]
+    fn the_reference_is_current() {
+        let rows = Rule::ALL.iter().map(|rule| {
+            let wording = rule.wording();
+            let waiver = match wording.waiver {
+                _ if rule.is_fixed() => "; fixed",
+                Waiver::None => "",
+                Waiver::Sandbox => "; sandbox",
+                Waiver::SandboxOrTrust => "; trust, sandbox",
+            };
+            format!("| `{}` | {}{waiver} | {}*…*{} |\n", wording.id, wording.verdict, wording.before, wording.after)
+        });
+        let mut rows: Vec<_> = rows.collect();
+        rows.sort();
+        let page = format!(
+            "# Rule reference\n\nGenerated from `core/src/rules.rs`. [Rules](rules.md) explains the groups. *Trust* and \
+             *sandbox* say what turns the ask\ninto an allow. No policy can loosen a *fixed* rule.\n\n\
+             | Rule | Verdict | Message |\n|---|---|---|\n{}",
+            rows.concat()
+        );
+        crate::generated::assert_current("rule-reference.md", &page);
+    }
+}

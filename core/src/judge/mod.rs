@@ -296,16 +296,3 @@ fn rule_for(loss: Loss) -> Rule {
         Loss::Data => Rule::DestroyData,
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use crate::rules::Rule;
-
-    #[test]
-    fn every_rule_is_in_the_manual() {
-        let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/rules.md")).unwrap();
-        for id in Rule::ALL.iter().map(|rule| rule.wording().id) {
-            assert!(manual.contains(&format!("`{id}`")), "{id}");
-        }
-    }
-}

@@ -131,7 +131,12 @@ impl Policy {
             Some(enforced) if enforced.layers.is_empty() => lifted(decision),
             Some(enforced) => {
                 let binding = Decision { policy: decision.policy, ..enforced.check(action, context) };
-                if binding.verdict < decision.verdict { binding } else { decision }
+                let least = lifted(decision.clone());
+                match binding.verdict {
+                    verdict if verdict < least.verdict => least,
+                    verdict if verdict < decision.verdict => binding,
+                    _ => decision,
+                }
             }
         }
     }

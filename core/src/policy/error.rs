@@ -1,7 +1,9 @@
 //! Why a policy does not load.
 
 use alloc::{format, string::String};
-use core::{fmt, ops::Range};
+use core::{fmt, marker::PhantomData, ops::Range};
+
+use serde::{Deserializer, de};
 
 use super::{Source, document::VERSION};
 
@@ -54,6 +56,9 @@ impl From<toml::de::Error> for Fault {
         // serde puts the unknown word, and then each known one, in backticks.
         let mut quoted = message.split('`').skip(1).step_by(2);
         let suggestion = quoted.next().filter(|_| message.starts_with("unknown ")).map(|word| suggest(word, quoted));
+        // TOML takes a bare `trusted` for a misspelt `true`.
+        let suggestion =
+            suggestion.or_else(|| message.starts_with("invalid boolean").then(|| "; text must be quoted".into()));
         Self(error.span().unwrap_or_default(), format!("{message}{}", suggestion.unwrap_or_default()))
     }
 }
@@ -63,4 +68,24 @@ pub fn suggest<'k>(word: &str, known: impl Iterator<Item = &'k str>) -> String {
     let word = word.to_lowercase();
     let scored = known.map(|known| (strsim::jaro_winkler(&word, known), known)).filter(|(score, _)| *score > 0.75);
     scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, near)| format!("; did you mean `{near}`?")).unwrap_or_default()
+}
+
+/// Reads a string into `T`. Unlike with serde's `try_from`, a fault in a list is placed at its own item.
+pub fn from_text<'de, D: Deserializer<'de>, T: TryFrom<String, Error = String>>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    struct FromText<T>(PhantomData<T>);
+
+    impl<T: TryFrom<String, Error = String>> de::Visitor<'_> for FromText<T> {
+        type Value = T;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a string")
+        }
+
+        fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
+            T::try_from(text.into()).map_err(E::custom)
+        }
+    }
+    deserializer.deserialize_str(FromText(PhantomData))
 }

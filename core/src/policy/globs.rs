@@ -4,7 +4,7 @@ use alloc::{borrow::Cow, collections::BTreeMap, format, string::String, vec, vec
 
 use aho_corasick::AhoCorasick;
 use glob::{MatchOptions, Pattern};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use crate::{
     Context,
@@ -32,13 +32,18 @@ enum Part {
 }
 
 /// A gitignore-style glob.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "String"))]
-#[serde(try_from = "String")]
 pub struct Glob {
     is_exception: bool,
     anchor: Anchor,
     parts: Vec<Part>,
+}
+
+impl<'de> Deserialize<'de> for Glob {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        super::error::from_text(deserializer)
+    }
 }
 
 impl TryFrom<String> for Glob {

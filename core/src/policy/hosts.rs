@@ -8,19 +8,24 @@ use alloc::{
     vec::Vec,
 };
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use url::Host;
 
 use crate::text::Text;
 
 /// A host name or address, with an optional port. `*.` before a name stands for its subdomains.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "String"))]
-#[serde(try_from = "String")]
 pub struct HostPattern {
     /// For subdomains, it starts with a dot. For every host, it is empty.
     name: String,
     port: Option<u16>,
+}
+
+impl<'de> Deserialize<'de> for HostPattern {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        super::error::from_text(deserializer)
+    }
 }
 
 impl TryFrom<String> for HostPattern {

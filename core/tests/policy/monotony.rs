@@ -1,5 +1,7 @@
 //! Seeded properties: a deny rule, a project's layer and a restriction never loosen a verdict.
 
+use std::collections::BTreeMap;
+
 use loadwall_core::{Action, Command, Origin, Policy, Source, Trust, Verdict};
 
 use crate::{cases::ingredients, context};
@@ -54,11 +56,17 @@ fn a_deny_rule_never_loosens() {
         });
         let plain: Vec<_> =
             words.filter(|words| words.concat().bytes().all(|byte| byte.is_ascii_lowercase())).collect();
-        let rule = format!("\n[[rule]]\ncommand = {:?}\nverdict = 'deny'", random.choice(&plain).unwrap().join(" "));
+        let command = random.choice(&plain).unwrap().join(" ");
+        let with_rule = |text: &str| {
+            let mut policy: toml::Table = text.parse().unwrap();
+            let rules = policy.entry("rule").or_insert(toml::Value::Array(Vec::new())).as_array_mut().unwrap();
+            rules.push(toml::Value::from(BTreeMap::from([("command", &*command), ("verdict", "deny")])));
+            policy.to_string()
+        };
         let mut layers = layers.to_vec();
         match random.choice(&mut layers) {
-            Some(layer) => *layer = Source::new(layer.origin, "policy", layer.toml().to_owned() + &rule),
-            None => layers.push(Source::new(Origin::User, "policy", rule)),
+            Some(layer) => *layer = Source::new(layer.origin, "policy", with_rule(layer.toml())),
+            None => layers.push(Source::new(Origin::User, "policy", with_rule(""))),
         }
         layers
     });

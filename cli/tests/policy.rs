@@ -1,0 +1,53 @@
+//! `--policy`, `loadwall policy show` and `loadwall trust`.
+
+use std::{fs, path::Path, process::Command};
+
+fn run(home: &Path, args: &[&str]) -> (i32, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_loadwall"));
+    let output = command.args(args).env("HOME", home).current_dir(home.join("project")).output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+fn home_with(project_policy: &str) -> tempfile::TempDir {
+    let home = tempfile::tempdir().unwrap();
+    fs::create_dir(home.path().join("project")).unwrap();
+    fs::write(home.path().join("project/loadwall.toml"), project_policy).unwrap();
+    home
+}
+
+#[test]
+fn trust_puts_the_ignored_keys_in_force() {
+    let home = home_with("trust = 'trusted'\npaths.secret = [\"a\\u202e\"]");
+    let (_, shown) = run(home.path(), &["policy", "show"]);
+    assert!(
+        shown.contains("Project, not trusted: ") && shown.contains("trust = \"trusted\"  # ignored until"),
+        "{shown}"
+    );
+    assert!(shown.contains("paths.secret") && !shown.contains('\u{202e}'));
+    assert_eq!(run(home.path(), &["check", "pytest"]).0, 1);
+
+    assert!(run(home.path(), &["trust"]).1.contains("now in force: trust = \"trusted\""));
+    assert_eq!(run(home.path(), &["check", "pytest"]).0, 0);
+    assert_eq!(run(home.path(), &["check", "--no-fs", "pytest"]).0, 1);
+    let shown: serde_json::Value = serde_json::from_str(&run(home.path(), &["policy", "show", "--json"]).1).unwrap();
+    assert_eq!(
+        (&shown["in_force"]["trust"], &shown["settings"][0]["origin"]),
+        (&"trusted".into(), &"trusted-project".into())
+    );
+
+    assert_eq!(run(home.path(), &["trust", "--remove"]).0, 0);
+    assert_eq!(run(home.path(), &["check", "pytest"]).0, 1);
+    assert_eq!(run(home.path(), &["check", "--no-fs", "--policy", "loadwall.toml", "pytest"]).0, 0);
+}
+
+#[test]
+fn nothing_is_judged_or_trusted_on_a_broken_policy() {
+    let home = home_with("version = 1\n[path]\n");
+    for args in [&["check", "ls"][..], &["check", "--batch"], &["policy", "show"], &["trust"]] {
+        let (status, output) = run(home.path(), args);
+        assert!(
+            status == 3 && output.contains("loadwall.toml:2: ") && output.contains("did you mean `paths`?"),
+            "{output}"
+        );
+    }
+}
