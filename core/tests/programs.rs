@@ -1,12 +1,17 @@
 //! Checks the examples in the program data.
 
-use std::{collections::BTreeMap, fs};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+};
 
 use loadwall_core::{Action, Context, Decision, Policy, Trust, Verdict};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
 struct Entry {
+    #[serde(default)]
+    also: Vec<String>,
     #[serde(default)]
     examples: BTreeMap<String, Vec<String>>,
 }
@@ -41,8 +46,10 @@ fn every_entry_has_examples_that_hold() {
         entries.extend(toml::from_str::<BTreeMap<String, Entry>>(&text).unwrap());
     }
     let mut faults = Vec::new();
+    let names = entries.iter().flat_map(|(name, entry)| entry.also.iter().chain([name]));
+    let parents: BTreeSet<_> = names.filter_map(|name| Some(name.rsplit_once(' ')?.0)).collect();
     for (name, entry) in &entries {
-        let is_parent = entries.keys().any(|other| other.starts_with(&format!("{name} ")));
+        let is_parent = parents.contains(name.as_str());
         if entry.examples.is_empty() && !name.starts_with('@') && !is_parent {
             faults.push(format!("[{name}] has no examples"));
         }

@@ -1,5 +1,6 @@
 //! Behaviours and subcommands that are chosen by pattern.
 
+use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::{
@@ -19,7 +20,7 @@ fn fit(pattern: &[u8], word: &[u8]) -> Option<Range<usize>> {
             (Some(b')'), _) => part.end = at,
             (Some(b'*'), _) if next + 1 == pattern.len() => at = word.len(),
             (Some(b'*'), _) => star = Some((next, at)),
-            (Some(wanted), Some(found)) if *wanted == b'?' || wanted.eq_ignore_ascii_case(found) => at += 1,
+            (Some(wanted), Some(found)) if is_alike(*wanted, *found) => at += 1,
             _ => {
                 let (last, from) = star.filter(|(_, from)| *from < word.len())?;
                 (next, at) = (last, from + 1);
@@ -30,22 +31,33 @@ fn fit(pattern: &[u8], word: &[u8]) -> Option<Range<usize>> {
     }
 }
 
-/// Tries a list of patterns, of which those after a `!` are exceptions.
-fn fit_any<'a>(patterns: &str, word: &'a str) -> Option<&'a str> {
-    let (wanted, exceptions) = patterns.split_once('!').unwrap_or((patterns, ""));
-    let first = |list: &str| list.split_ascii_whitespace().find_map(|pattern| fit(pattern.as_bytes(), word.as_bytes()));
-    first(wanted).filter(|_| first(exceptions).is_none()).map(|part| word.get(part).unwrap_or(word))
+/// The wanted patterns of a list, and the exceptions.
+fn halves(patterns: &str) -> (&str, &str) {
+    patterns.split_once(" ! ").unwrap_or((patterns, ""))
 }
 
-/// Whether a word that is known only at run time starts as one of the patterns does.
+fn fit_first(patterns: &str, word: &str) -> Option<Range<usize>> {
+    patterns.split_ascii_whitespace().find_map(|pattern| fit(pattern.as_bytes(), word.as_bytes()))
+}
+
+fn fit_any<'a>(patterns: &str, word: &'a str) -> Option<&'a str> {
+    let (wanted, exceptions) = halves(patterns);
+    fit_first(wanted, word).filter(|_| fit_first(exceptions, word).is_none()).map(|part| word.get(part).unwrap_or(word))
+}
+
+/// Whether a word that is known only at run time starts as one of the patterns does, and is no exception.
 fn may_fit(patterns: &str, word: Text<'_>) -> bool {
+    let (wanted, exceptions) = halves(patterns);
     let known = word.find_hole(0).map_or(0, |(at, _)| at);
-    patterns.split_ascii_whitespace().take_while(|pattern| *pattern != "!").any(|pattern| {
+    let starts_alike = |pattern: &str| {
         let fixed = pattern.bytes().filter(|byte| !b"()".contains(byte)).take_while(|byte| *byte != b'*');
-        fixed
-            .zip(word.raw().bytes().take(known))
-            .all(|(wanted, found)| wanted == b'?' || wanted.eq_ignore_ascii_case(&found))
-    })
+        fixed.zip(word.raw().bytes().take(known)).all(|(wanted, found)| is_alike(wanted, found))
+    };
+    wanted.split_ascii_whitespace().any(starts_alike) && fit_first(exceptions, word.raw()).is_none()
+}
+
+fn is_alike(wanted: u8, found: u8) -> bool {
+    wanted == b'?' || wanted.eq_ignore_ascii_case(&found)
 }
 
 impl Described<'_> {
@@ -72,13 +84,21 @@ impl<'a> Call<'a> {
         self.add(flag);
     }
 
+    /// Unlike a flag, the cases for operands add to those of included entries.
     #[inline(never)]
     pub(super) fn add_operand_cases(&mut self) {
-        for (name, count) in [(FIRST_OPERAND, 1), (ANY_OPERAND, self.operands.len())] {
-            let Some((_, behaviour, name)) = self.program.flag(name.as_bytes()) else { continue };
-            for index in 0..count {
-                let Some(&word) = self.operands.get(index) else { break };
-                self.add_cases(Flag { name, behaviour, value: None, span: word.span, position: index as u32 }, word);
+        let Described { tables, entry } = self.program;
+        // The value of an unknown flag is an operand if it stands alone, so `--flag=VALUE` must count the same.
+        let unknown = self.doubts.iter().filter(|(doubt, _)| *doubt == Doubt::Flag);
+        let attached = unknown.filter_map(|(_, word)| Some(word.with(word.text.raw().split_once('=')?.1)));
+        let words: Vec<_> = self.operands.iter().copied().chain(attached).collect();
+        for owner in entry.flag_owners.of(tables.owners) {
+            for (name, count) in [(FIRST_OPERAND, self.operands.len().min(1)), (ANY_OPERAND, words.len())] {
+                let Some(slot) = tables.find(*owner, name.as_bytes(), true) else { continue };
+                let behaviour = tables.behaviour(slot.value);
+                for word in words.iter().take(count) {
+                    self.add_cases(Flag { name, behaviour, value: None, span: word.span, position: 0 }, *word);
+                }
             }
         }
     }

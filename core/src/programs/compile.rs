@@ -92,8 +92,15 @@ impl Entry {
         lists.flat_map(|(flags, directives)| flags.split_whitespace().map(move |flag| (flag, directives)))
     }
 
-    fn each_case(&self) -> impl Iterator<Item = (&str, &BTreeMap<String, String>)> {
-        self.when.iter().flat_map(|(flags, cases)| flags.split_whitespace().map(move |flag| (flag, cases)))
+    /// Each flag's patterns with their directives, from all the lines that name it.
+    fn cases(&self) -> BTreeMap<&str, Vec<(&str, &str)>> {
+        let mut by_flag = BTreeMap::<_, Vec<_>>::new();
+        for (flags, cases) in &self.when {
+            for flag in flags.split_whitespace() {
+                by_flag.entry(flag).or_default().extend(cases.iter().map(|(k, v)| (k.as_str(), v.as_str())));
+            }
+        }
+        by_flag
     }
 }
 
@@ -130,8 +137,10 @@ impl Compiled {
                     owners.push(included);
                 }
             }
-            let cases =
-                owner.each_case().flat_map(|(flag, cases)| cases.values().map(move |case| (flag, case.as_str())));
+            let cases = owner
+                .cases()
+                .into_iter()
+                .flat_map(|(flag, cases)| cases.into_iter().map(move |(_, case)| (flag, case)));
             for (flag, directives) in owner.each_flag().chain(cases) {
                 let (flag, _) = spelling(flag)?;
                 if [FIRST_OPERAND, ANY_OPERAND].contains(&flag) {
@@ -170,14 +179,15 @@ impl Compiled {
     }
 
     fn add_flags(&mut self, id: u16, entry: &Entry) -> Result<(), String> {
+        let cases = entry.cases();
         for (flag, directives) in entry.each_flag() {
             let (name, arity) = spelling(flag)?;
-            if !entry.each_case().any(|(other, _)| other == flag) {
+            if !cases.contains_key(flag) {
                 let behaviour = self.behaviour(directives)?;
                 self.insert(id, name, behaviour, Some(arity))?;
             }
         }
-        for (flag, cases) in entry.each_case() {
+        for (flag, cases) in cases {
             let (name, arity) = spelling(flag)?;
             if arity == Arity::None {
                 return Err(format!("{flag} takes no value for `when` to look at"));

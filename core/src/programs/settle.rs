@@ -56,9 +56,12 @@ impl<'a> Call<'a> {
         }
         if self.has(Modifier::Sends) {
             self.each_operand_group(|role, words, _| {
-                if matches!(role, Some(Role::Network | Role::Download)) {
-                    ends.extend(words.iter().map(|word| (SENDS, *word)));
-                }
+                let is_address = |word: &&Arg<'a>| match role {
+                    Some(Role::Network | Role::Download) => true,
+                    Some(Role::Move) => self.has(Modifier::RemotePaths) && word.text.raw().contains(':'),
+                    _ => false,
+                };
+                ends.extend(words.iter().filter(is_address).map(|word| (SENDS, *word)));
             });
         }
         for (behaviour, end) in ends {
