@@ -5,11 +5,14 @@
 mod allow;
 mod batch;
 mod check;
+mod doctor;
 mod evidence;
 mod explain;
 mod export;
 mod grants;
 mod harmless;
+mod hook;
+mod init;
 mod log;
 mod policy;
 mod review;
@@ -43,6 +46,9 @@ enum Task {
     Export(export::Export),
     Grants(grants::Grants),
     Log(log::Log),
+    Hook(hook::Hook),
+    Init(init::Init),
+    Doctor(doctor::Doctor),
     Policy(policy::Policy),
     Trust(trust::Trust),
     Review(review::Review),
@@ -58,6 +64,9 @@ impl Task {
             Self::Export(task) => task.run(),
             Self::Grants(task) => task.run(),
             Self::Log(task) => task.run(),
+            Self::Hook(task) => task.run(),
+            Self::Init(task) => task.run(),
+            Self::Doctor(task) => task.run(),
             Self::Policy(task) => task.run(),
             Self::Trust(task) => task.run(),
             Self::Review(task) => task.run(),

@@ -171,6 +171,8 @@ pub struct Context<'a> {
     pub cwd: Option<&'a str>,
     /// The value of `TMPDIR`, if known.
     pub temp_dir: Option<&'a str>,
+    /// Where the agent's host keeps its own scratch and output files. They count as temporary folders.
+    pub host_folders: &'a [String],
     /// How far the project's code is trusted. A policy can lower it, and can raise `Standard`.
     pub trust: Trust,
     /// Keeps a policy from raising `trust`.
@@ -189,6 +191,7 @@ impl<'a> Context<'a> {
             home,
             cwd: None,
             temp_dir: None,
+            host_folders: &[],
             trust: Trust::Standard,
             insists_on_trust: false,
             sandboxed: false,

@@ -109,6 +109,7 @@ impl Guard {
         let mut context = Context::new(&settings.workspace, &settings.home);
         context.cwd = cwd;
         context.temp_dir = settings.temp_dir.as_deref();
+        context.host_folders = &settings.host_folders;
         context.trust = settings.trust;
         context.insists_on_trust = true;
         context.sandboxed = settings.sandboxed;

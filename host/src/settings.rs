@@ -23,6 +23,9 @@ pub struct Settings {
     pub home: String,
     /// The folder that `TMPDIR` named.
     pub temp_dir: Option<String>,
+    /// Where the agent's host keeps its own scratch and output files.
+    #[serde(default)]
+    pub host_folders: Vec<String>,
     /// How far the project's code is trusted.
     pub trust: Trust,
     /// The caller's word that actions will run contained.
@@ -81,6 +84,7 @@ pub struct GuardBuilder {
     sandboxed: Option<bool>,
     filesystem: Option<bool>,
     policy: Option<GivenPolicy>,
+    host_folders: Vec<PathBuf>,
 }
 
 impl GuardBuilder {
@@ -125,6 +129,13 @@ impl GuardBuilder {
         Self { policy: Some(GivenPolicy::Value(policy)), ..self }
     }
 
+    /// Adds a folder in which the agent's host keeps its own scratch or output files. It may start with `~/`. It counts
+    /// as a temporary folder, so secrets and protected paths inside it stay so.
+    pub fn host_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.host_folders.push(folder.into());
+        self
+    }
+
     /// Calls `set` if there is a value: `builder.maybe(options.home, GuardBuilder::home)`.
     pub fn maybe<T>(self, value: Option<T>, set: impl FnOnce(Self, T) -> Self) -> Self {
         match value {
@@ -149,6 +160,9 @@ impl GuardBuilder {
         let expanded = |path: PathBuf| path.strip_prefix("~").map(|rest| Path::new(&home).join(rest)).unwrap_or(path);
         let workspace = folder("workspace", expanded(self.workspace.unwrap_or_else(|| ".".into())))?;
 
+        let host_folders = self.host_folders.into_iter().map(|path| folder("host's folder", expanded(path)));
+        let host_folders = host_folders.collect::<Result<_, _>>()?;
+
         let mut layers = if filesystem { layers::discover(&workspace, &home)? } else { Vec::new() };
         let shared = other.and_then(|other| other.settings().layers.last()).filter(|it| it.origin == Origin::Caller);
         layers.extend(match self.policy {
@@ -166,7 +180,10 @@ impl GuardBuilder {
         };
         let (trust, sandboxed) = (policy.trust(self.trust), self.sandboxed.unwrap_or_default());
         let temp_dir = filesystem.then(temp_dir).flatten();
-        Ok(Guard::from_parts(Settings { workspace, home, temp_dir, trust, sandboxed, filesystem, layers }, policy))
+        Ok(Guard::from_parts(
+            Settings { workspace, home, temp_dir, host_folders, trust, sandboxed, filesystem, layers },
+            policy,
+        ))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Which part of the machine a path lies in.
 
+use alloc::string::String;
+
 use super::table::is_named;
 use crate::{
     Context,
@@ -132,8 +134,9 @@ pub fn place<'p>(path: &'p str, context: &Context<'_>) -> Place<'p> {
     if let Some(rest) = below(context.workspace, path) {
         return Place::Workspace(rest);
     }
-    let temporary =
-        TEMPORARY.iter().chain(&context.temp_dir).find_map(|root| below(root, path)).or_else(|| macos_temporary(path));
+    let mut roots =
+        context.host_folders.iter().map(String::as_str).chain(TEMPORARY.iter().copied()).chain(context.temp_dir);
+    let temporary = roots.find_map(|root| below(root, path)).or_else(|| macos_temporary(path));
     // A home may lie in a temporary folder, and a temporary folder in a home; the deeper one decides.
     match below(context.home, path).filter(|_| context.home != "/") {
         Some(rest) if temporary.is_none_or(|other| other.len() >= rest.len()) => {

@@ -6,7 +6,7 @@ use bumpalo::Bump;
 
 use super::Policy;
 use crate::{
-    Action, Command, Context, Decision, Span, Trust, Verdict,
+    Action, Command, Context, Decision, Finding, Span, Trust, Verdict,
     fact::{Access, Kind, Sweep},
     judge::{self, Judge},
     limits::{INPUT_BYTES, Limit},
@@ -119,6 +119,21 @@ impl Policy {
         decision
     }
 
+    /// Whether a host's own prompt or sandbox may answer this ask: nothing is wrong with the action but that it runs
+    /// an unknown program or the project's code, and a sandbox would settle that.
+    pub fn may_leave_to_host(&self, action: &Action<'_>, context: &Context<'_>, decision: &Decision) -> bool {
+        const UNSEEN: [Rule; 5] =
+            [Rule::UnknownProgram, Rule::RunCode, Rule::GitHooks, Rule::ForeignRepository, Rule::InstallScripts];
+        let is_unseen = |finding: &Finding| UNSEEN.iter().any(|rule| rule.wording().id == finding.rule);
+        let objections = |decision: &Decision| -> Vec<bool> {
+            decision.findings.iter().filter(|finding| finding.verdict != Verdict::Allow).map(is_unseen).collect()
+        };
+        decision.verdict == Verdict::Ask
+            && !self.confines()
+            && !objections(decision).contains(&false)
+            && !objections(&self.weigh(action, &Context { sandboxed: true, ..*context })).contains(&true)
+    }
+
     /// The second half of [`check`](Self::check), for callers that settle asks in between.
     pub fn conclude(&self, action: &Action<'_>, context: &Context<'_>, mut decision: Decision) -> Decision {
         if decision.verdict == Verdict::Ask && self.refuses_asks() {
@@ -218,6 +233,11 @@ fn normalised<'a>(arena: &'a Bump, context: &Context<'a>) -> Option<Context<'a>>
         is_absolute => (is_absolute && is_plain_text(path)).then(|| paths::normalise(arena, path)),
     };
     context.cwd.is_none_or(is_plain_text).then_some(())?;
+    context
+        .host_folders
+        .iter()
+        .all(|folder| folder.starts_with('/') && paths::below(folder, context.home).is_none())
+        .then_some(())?;
     let (workspace, home) = (absolute(context.workspace)?, absolute(context.home)?);
     // A TMPDIR that holds the home folder must not make all of it writable.
     let temp_dir = context.temp_dir.and_then(absolute).filter(|folder| paths::below(folder, home).is_none());

@@ -216,6 +216,10 @@ pub fn named(name: &str) -> Option<&'static Tool> {
 }
 
 impl Tool {
+    pub fn touches_nothing(&self) -> bool {
+        self.main.is_empty()
+    }
+
     /// Whether a host may give it bare text in place of an object.
     pub fn takes_text(&self) -> bool {
         matches!(self.main, [(_, Patch), ..])

@@ -157,6 +157,11 @@ impl Policy {
         decisions.reduce(joined).unwrap_or_else(|| crate::judge::blank(self))
     }
 
+    /// Whether `name` is one of a host's own tools that touch nothing, such as a to-do list or a question to the user.
+    pub fn is_bookkeeping(&self, name: &str) -> bool {
+        builtin::named(name).is_some_and(builtin::Tool::touches_nothing)
+    }
+
     /// An action without the parts that a model may reword when it tries again, such as a call's description.
     pub fn essence(&self, action: &Action<'_>) -> Value {
         let mut value = serde_json::to_value(action).unwrap_or_default();
