@@ -2,9 +2,9 @@
 
 use bumpalo::{Bump, collections::Vec};
 
-use super::{Arity, Behaviour, Described, Modifier, Modifiers, Operands, Prints, Role};
+use super::{Behaviour, Described, Modifier, Modifiers, Operands, Prints, Role};
 use crate::{
-    Span, scan,
+    Span,
     text::{Arg, Hole, Text},
 };
 
@@ -63,7 +63,12 @@ pub struct Call<'a> {
     pub(super) guessed: Option<Arg<'a>>,
 }
 
-type Words<'w, 'a> = core::slice::Iter<'w, Arg<'a>>;
+pub(super) type Words<'w, 'a> = core::slice::Iter<'w, Arg<'a>>;
+
+/// Whether a word that matched no subcommand could still become one. None has a slash.
+fn may_be_subcommand(word: Text<'_>) -> bool {
+    word.find_hole(0).is_some_and(|(at, _)| !word.raw().get(..at).unwrap_or_default().contains('/'))
+}
 
 impl<'a> Call<'a> {
     #[inline]
@@ -193,7 +198,7 @@ impl<'a> Call<'a> {
                 self.separator = Some(self.operands.len());
                 break;
             }
-            if raw.len() > 1 && raw.starts_with('-') {
+            if raw.len() > 1 && raw.starts_with('-') && !self.is_dashed_subcommand(raw) {
                 self.sort_flag(arena, word, words);
                 continue;
             }
@@ -210,7 +215,7 @@ impl<'a> Call<'a> {
                     }
                     continue;
                 }
-                if self.roles().is_empty() || !word.text.is_known() {
+                if self.roles().is_empty() || may_be_subcommand(word.text) {
                     self.doubts.push((Doubt::Subcommand, word));
                     self.doubts.extend(words.map(|word| (Doubt::Unsorted, *word)));
                     return;
@@ -229,6 +234,14 @@ impl<'a> Call<'a> {
         }
     }
 
+    #[inline]
+    fn is_dashed_subcommand(&self, word: &str) -> bool {
+        self.program.entry.has_dashed_subcommands
+            && self.flags.iter().all(|flag| flag.name.is_empty())
+            && self.operands.is_empty()
+            && self.program.subcommand(word).is_some()
+    }
+
     fn may_await_value(&self) -> bool {
         self.doubts.iter().any(|(doubt, word)| *doubt == Doubt::Flag && !word.text.raw().contains('='))
     }
@@ -238,7 +251,7 @@ impl<'a> Call<'a> {
     }
 
     #[inline]
-    fn doubt_hidden_flags(&mut self, word: Arg<'a>, is_operand: bool) {
+    pub(super) fn doubt_hidden_flags(&mut self, word: Arg<'a>, is_operand: bool) {
         if self.program.entry.has_potent_flags && (word.many || word.text.first_hole().is_some()) {
             self.doubt_unknown_word(word, is_operand);
         }
@@ -252,116 +265,6 @@ impl<'a> Call<'a> {
         } else if is_operand && first.is_some_and(Hole::is_glob) {
             self.doubts.push((Doubt::Glob, word));
         }
-    }
-
-    /// tar's old style: each letter that needs a value takes the next word.
-    fn sort_bundle_without_dash(&mut self, words: &mut Words<'_, 'a>) {
-        let Some(word) = words.as_slice().first().filter(|word| !word.text.raw().starts_with('-')) else { return };
-        let letters = word.text.raw().bytes();
-        if letters.clone().all(|letter| self.program.flag(&[b'-', letter]).is_some()) {
-            words.next();
-            for (arity, behaviour, name) in
-                letters.filter_map(|letter| self.program.flag(&[b'-', letter])).collect::<alloc::vec::Vec<_>>()
-            {
-                let value = if arity == Arity::One { words.next().copied() } else { None };
-                self.add_valued(Flag { name, behaviour, value, span: word.span, position: 0 }, *word);
-            }
-        }
-    }
-
-    fn sort_key(&mut self, word: Arg<'a>) -> bool {
-        let raw = word.text.raw();
-        let end = if raw.starts_with('+') { Some(0) } else { raw.find('=') };
-        let Some((key, value)) = end.and_then(|at| raw.split_at_checked(at + 1)) else { return false };
-        let Some((_, behaviour, name)) = self.program.flag(key.as_bytes()) else { return false };
-        self.doubt_hidden_flags(word, false);
-        self.add_valued(Flag { name, behaviour, value: Some(word.with(value)), span: word.span, position: 0 }, word);
-        true
-    }
-
-    fn sort_flag(&mut self, arena: &'a Bump, word: Arg<'a>, words: &mut Words<'_, 'a>) {
-        let raw = word.text.raw();
-        self.doubt_hidden_flags(word, false);
-        let is_long = raw.starts_with("--");
-        if is_long || self.program.entry.has_single_dash_words {
-            let equals = scan::find_byte(raw.as_bytes(), 0, b'=');
-            let (name, attached) = equals.map_or((raw, None), |at| (raw.get(..at).unwrap_or(raw), raw.get(at + 1..)));
-            match self.program.flag(name.as_bytes()) {
-                // `--dry-run=false` must not pass for `--dry-run`.
-                Some((Arity::None, behaviour, _)) if attached.is_some() && *behaviour != Behaviour::default() => {
-                    return self.doubts.push((Doubt::Flag, word));
-                }
-                Some(found) => return self.take_value(arena, found, word, attached, words),
-                None if is_long => return self.doubts.push((Doubt::Flag, word)),
-                None => {}
-            }
-        }
-        for (at, letter) in raw.bytes().enumerate().skip(1) {
-            let rest = raw.get(at + 1..).filter(|rest| !rest.is_empty());
-            let is_number = || letter.is_ascii_digit() || raw.get(at..) == Some(Hole::Number.raw());
-            match self.program.flag(&[b'-', letter]).or_else(|| self.program.flag(b"-NUM").filter(|_| is_number())) {
-                Some((Arity::None, behaviour, name)) if letter.is_ascii() => {
-                    self.add(Flag {
-                        name,
-                        behaviour,
-                        value: None,
-                        span: word.span,
-                        position: self.operands.len() as u32,
-                    });
-                }
-                Some(found) => {
-                    // getopt keeps the `=` of `-o=FILE` in the value, and most other parsers drop it.
-                    let stripped = rest.and_then(|rest| rest.strip_prefix('=')).filter(|rest| !rest.is_empty());
-                    self.take_value(arena, found, word, rest, words);
-                    return stripped
-                        .into_iter()
-                        .for_each(|rest| self.take_value(arena, found, word, Some(rest), words));
-                }
-                None => return self.doubts.push((Doubt::Flag, word)),
-            }
-        }
-    }
-
-    fn take_value(
-        &mut self,
-        arena: &'a Bump,
-        (arity, behaviour, name): (Arity, &'a Behaviour, &'a str),
-        word: Arg<'a>,
-        attached: Option<&'a str>,
-        words: &mut Words<'_, 'a>,
-    ) {
-        let mut value = attached.map(|text| word.with(text));
-        let wanted: usize = match arity {
-            Arity::Two => 2,
-            Arity::One => 1,
-            // BSD's `sed -i ''` and `sed -i .bak`. To GNU, neither word is a script that does anything.
-            Arity::Optional if name == "-i" && self.suffix_follows(behaviour, words) => 1,
-            Arity::Optional | Arity::None => 0,
-        };
-        for next in words.take(if value.is_some() { wanted.saturating_sub(1) } else { wanted }) {
-            self.doubt_hidden_flags(*next, false);
-            if next.many || (!self.operands.is_empty() && *behaviour == Behaviour::default()) {
-                self.doubts.push((Doubt::LateValue, *next));
-            }
-            value = Some(*next);
-        }
-        let nests = [Role::Command, Role::Tool].into_iter().find(|role| behaviour.has_role(*role));
-        if let (Some(role), Some(first)) = (nests, value) {
-            let command = Vec::from_iter_in([first].into_iter().chain(words.copied()), arena);
-            self.nested = Some((role, command.into_bump_slice()));
-        }
-        self.add_valued(Flag { name, behaviour, value, span: word.span, position: self.operands.len() as u32 }, word);
-    }
-
-    fn suffix_follows(&self, behaviour: &Behaviour, words: &Words<'_, 'a>) -> bool {
-        let is_suffix = |next: &str| {
-            next.is_empty()
-                || (next.starts_with('.') && !next.contains('/') && self.operands.is_empty() && !self.program_given)
-        };
-        behaviour
-            .operands
-            .is_some_and(|operands| operands.roles.of(self.program.tables.roles).first() == Some(&Role::Sed))
-            && words.as_slice().first().and_then(|next| next.text.known()).is_some_and(is_suffix)
     }
 
     fn roles(&self) -> &'a [Role] {

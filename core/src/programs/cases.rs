@@ -18,6 +18,9 @@ fn fit(pattern: &[u8], word: &[u8]) -> Option<Range<usize>> {
             (None, None) => return Some(part),
             (Some(b'('), _) => part.start = at,
             (Some(b')'), _) => part.end = at,
+            (Some(b'['), Some(b'*' | b'?')) if pattern.get(next..next + 3) == Some(b"[*]") => {
+                (next, at) = (next + 2, at + 1);
+            }
             (Some(b'*'), _) if next + 1 == pattern.len() => at = word.len(),
             (Some(b'*'), _) => star = Some((next, at)),
             (Some(wanted), Some(found)) if is_alike(*wanted, *found) => at += 1,
@@ -67,7 +70,7 @@ impl Described<'_> {
         let mut cases = entry.patterned.of(tables.cases).iter();
         let case = cases.find(|case| fit_any(tables.text(case.patterns), name).is_some())?;
         let entry = tables.programs.get(usize::from(case.target))?;
-        Text::new(name).is_known().then_some(Self { tables, entry })
+        (Text::new(name).is_known() && !name.contains('/')).then_some(Self { tables, entry })
     }
 }
 
@@ -141,6 +144,8 @@ mod tests {
             ("4???", "475", None),
             ("(*)/*/* ! *://*", "host/a/b", Some("host")),
             ("(*)/*/* ! *://*", "https://host/a/b", None),
+            ("*[*]*", ".en?", Some(".en?")),
+            ("*[*]*", ".env", None),
             ("*a*b", "abac", None),
         ] {
             assert_eq!(fit_any(patterns, word), part, "{patterns} on {word}");

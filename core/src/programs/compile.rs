@@ -216,7 +216,10 @@ impl Compiled {
             }
         }
         for slot in self.named.values().filter(|slot| slot.arity.is_none()) {
-            self.programs.get_mut(usize::from(slot.owner)).into_iter().for_each(|parent| parent.has_subcommands = true);
+            if let Some(parent) = self.programs.get_mut(usize::from(slot.owner)) {
+                parent.has_subcommands = true;
+                parent.has_dashed_subcommands |= slot.name.of(self.text.as_bytes()).starts_with(b"-");
+            }
         }
     }
 

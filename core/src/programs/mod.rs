@@ -3,6 +3,7 @@
 mod call;
 mod cases;
 pub mod compile;
+mod flags;
 pub mod matching;
 mod model;
 mod operands;

@@ -48,6 +48,7 @@ vocabulary!(Modifier {
     Merges "merges", Prunes "prunes", RemotePaths "remote-paths", Interpreter "interpreter", Ordered "ordered",
     Bundled "bundled", Open "open", Risky "risky", PrefersLocal "prefers-local", PrintsContent "prints-content",
     Unskips "unskips", ModesFirst "modes-first", Sends "sends", Posts "posts", Gets "gets", Carries "carries",
+    Unbundled "unbundled",
 });
 
 vocabulary!(Prints {
@@ -172,6 +173,8 @@ pub struct Program {
     /// Subcommands that are named by a pattern. One that leads back here is a group.
     pub patterned: Run,
     pub has_subcommands: bool,
+    /// Has subcommands that look like flags, such as `pacman -Q`.
+    pub has_dashed_subcommands: bool,
     pub has_operand_cases: bool,
     /// Has operands such as dd's `of=FILE`.
     pub has_keys: bool,
