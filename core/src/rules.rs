@@ -107,6 +107,8 @@ rules! {
         "Use what is already on this machine, or say why the network is needed.";
     NetworkSend "network.send" Ask None, "Sends data to " _ ".",
         "Say what is sent and why.";
+    NetworkUnfiltered "network.unfiltered" Ask None, "The sandbox cannot limit the network to " _ ", so all of it will be open, this machine's own services too. Install scripts will be off.",
+        "Use an HTTPS address, and write the host out in the command.";
     AddDependency "dependency.add" Ask None, "Adds the dependency " _ ".",
         "Use what the project already depends on, or say why this package is needed.";
     RunDownload "code.download" Deny None, "" _ " runs a download as its program.",

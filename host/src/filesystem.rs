@@ -34,7 +34,7 @@ impl FileSystem for RealFileSystem {
 
     fn list(&self, folder: &str, visit: &mut dyn FnMut(&str, Entry) -> bool) {
         let Ok(folder) = fs::open(folder, READ_ONLY | OFlags::DIRECTORY, Mode::empty()) else { return };
-        for_each_name(&folder, |name, file_type| {
+        for_each_name(&folder, |name, file_type, _| {
             if matches!(name.to_bytes(), b"." | b"..") {
                 return true;
             }
@@ -84,19 +84,19 @@ fn entry_of_type(file_type: FileType) -> Entry {
 
 /// Linux hands out names in bulk, with no allocation for each.
 #[cfg(target_os = "linux")]
-fn for_each_name(folder: &OwnedFd, mut visit: impl FnMut(&CStr, FileType) -> bool) {
+pub(crate) fn for_each_name(folder: &OwnedFd, mut visit: impl FnMut(&CStr, FileType, u64) -> bool) {
     // On the heap, because `visit` may list further folders on a small stack.
     let mut buffer = Box::new_uninit_slice(16 << 10);
     let mut names = fs::RawDir::new(folder, &mut buffer);
     while let Some(Ok(name)) = names.next()
-        && visit(name.file_name(), name.file_type())
+        && visit(name.file_name(), name.file_type(), name.ino())
     {}
 }
 
 #[cfg(not(target_os = "linux"))]
-fn for_each_name(folder: &OwnedFd, mut visit: impl FnMut(&CStr, FileType) -> bool) {
+pub(crate) fn for_each_name(folder: &OwnedFd, mut visit: impl FnMut(&CStr, FileType, u64) -> bool) {
     let Ok(mut names) = fs::Dir::read_from(folder) else { return };
     while let Some(Ok(name)) = names.next()
-        && visit(name.file_name(), name.file_type())
+        && visit(name.file_name(), name.file_type(), name.ino())
     {}
 }

@@ -194,7 +194,7 @@ fn temp_dir() -> Option<String> {
 }
 
 /// `path` as absolute text with no `.` or `..`, and with no links if `follow_links`.
-fn plain_path(path: &Path, follow_links: bool) -> io::Result<String> {
+pub(crate) fn plain_path(path: &Path, follow_links: bool) -> io::Result<String> {
     let plain = walk(&path::absolute(path)?, follow_links, &mut 0)?;
     match plain.into_os_string().into_string() {
         Ok(text) if !text.contains('\0') => Ok(text),

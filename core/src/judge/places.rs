@@ -25,7 +25,7 @@ pub enum Place<'p> {
 
 const TEMPORARY: &[&str] = &["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/dev/shm"];
 
-const SYSTEM: &[&str] = &[
+pub const SYSTEM: &[&str] = &[
     "/usr",
     "/bin",
     "/sbin",
@@ -50,7 +50,7 @@ const SYSTEM: &[&str] = &[
     paths::TOOLCHAIN,
 ];
 
-const TOOLCHAINS_IN_HOME: &[&str] = &[
+pub const TOOLCHAINS_IN_HOME: &[&str] = &[
     "/.cargo/registry",
     "/.cargo/git",
     "/.cargo/bin",

@@ -126,9 +126,14 @@ impl<'a> Judge<'_, 'a> {
 
 /// The last `hooksPath` in a git settings file.
 fn hooks_path(settings: &str) -> Option<String> {
-    settings.lines().rev().find_map(|line| {
+    values(settings, "hookspath").next_back().map(Into::into)
+}
+
+/// The values of the keys called `name`, in any section of a git settings file.
+pub fn values<'t>(settings: &'t str, name: &'t str) -> impl DoubleEndedIterator<Item = &'t str> {
+    settings.lines().filter_map(move |line| {
         let (key, value) = line.split_once('=')?;
         let value = value.split(['#', ';']).next()?.trim().trim_matches('"');
-        key.rsplit(']').next()?.trim().eq_ignore_ascii_case("hookspath").then(|| value.into())
+        key.rsplit(']').next()?.trim().eq_ignore_ascii_case(name).then_some(value)
     })
 }

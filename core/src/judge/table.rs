@@ -117,7 +117,7 @@ fn strip_components<'p>(mut listed: &str, mut path: &'p str) -> Option<&'p str> 
 }
 
 pub struct List {
-    names: &'static [&'static str],
+    pub names: &'static [&'static str],
     filter: Filter,
 }
 
@@ -130,6 +130,11 @@ impl List {
     #[inline]
     pub fn strip<'p>(&self, first: &str, path: &'p str) -> Option<&'p str> {
         if self.filter.admits(first) { self.names.iter().find_map(|listed| strip_listed(listed, path)) } else { None }
+    }
+
+    #[inline]
+    pub fn admits(&self, name: &str) -> bool {
+        self.filter.admits(name)
     }
 
     pub fn holds(&self, name: &str) -> bool {

@@ -79,6 +79,14 @@ impl Hosts {
         hosts
     }
 
+    /// Each entry, as a policy would spell it.
+    pub fn patterns(&self) -> impl Iterator<Item = String> {
+        self.0.iter().flat_map(|(name, ports)| {
+            let star = if name.is_empty() || name.starts_with('.') { "*" } else { "" };
+            ports.iter().map(move |port| port.map_or(format!("{star}{name}"), |port| format!("{star}{name}:{port}")))
+        })
+    }
+
     /// Whether the list holds `host` or `host:port`. With no port, the address has its scheme's usual one.
     pub fn holds(&self, address: &str) -> bool {
         if self.0.is_empty() {

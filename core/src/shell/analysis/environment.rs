@@ -182,6 +182,7 @@ fn is_listed(list: &[&str], name: &str) -> bool {
         .any(|listed| *listed == name || (listed.ends_with('_') && name.starts_with(listed)))
 }
 
+/// Whether a variable is named like a credential.
 pub fn is_credential(name: &str) -> bool {
     let name = name.to_ascii_uppercase();
     let has = |words: &[&str]| name.split('_').any(|part| words.contains(&part));

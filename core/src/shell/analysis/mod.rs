@@ -8,7 +8,7 @@ mod braces;
 mod builtins;
 mod commands;
 mod declarations;
-mod environment;
+pub(crate) mod environment;
 mod expand;
 mod flow;
 mod functions;
