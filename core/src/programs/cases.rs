@@ -18,7 +18,7 @@ fn fit(pattern: &[u8], word: &[u8]) -> Option<Range<usize>> {
             (None, None) => return Some(part),
             (Some(b'('), _) => part.start = at,
             (Some(b')'), _) => part.end = at,
-            (Some(b'['), Some(b'*' | b'?')) if pattern.get(next..next + 3) == Some(b"[*]") => {
+            (Some(b'['), Some(found)) if pattern.get(next + 1..next + 3) == Some(&[*found, b']']) => {
                 (next, at) = (next + 2, at + 1);
             }
             (Some(b'*'), _) if next + 1 == pattern.len() => at = word.len(),
@@ -53,7 +53,7 @@ fn may_fit(patterns: &str, word: Text<'_>) -> bool {
     let (wanted, exceptions) = halves(patterns);
     let known = word.find_hole(0).map_or(0, |(at, _)| at);
     let starts_alike = |pattern: &str| {
-        let fixed = pattern.bytes().filter(|byte| !b"()".contains(byte)).take_while(|byte| *byte != b'*');
+        let fixed = pattern.bytes().filter(|byte| !b"()".contains(byte)).take_while(|byte| !b"*[".contains(byte));
         fixed.zip(word.raw().bytes().take(known)).all(|(wanted, found)| is_alike(wanted, found))
     };
     wanted.split_ascii_whitespace().any(starts_alike) && fit_first(exceptions, word.raw()).is_none()
@@ -144,8 +144,9 @@ mod tests {
             ("4???", "475", None),
             ("(*)/*/* ! *://*", "host/a/b", Some("host")),
             ("(*)/*/* ! *://*", "https://host/a/b", None),
-            ("*[*]*", ".en?", Some(".en?")),
-            ("*[*]*", ".env", None),
+            ("*[?]*", ".en?", Some(".en?")),
+            ("*load[(](*)[)]", "load(a)", Some("a")),
+            ("*[?]*", ".env", None),
             ("*a*b", "abac", None),
         ] {
             assert_eq!(fit_any(patterns, word), part, "{patterns} on {word}");
