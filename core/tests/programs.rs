@@ -65,3 +65,36 @@ fn every_entry_has_examples_that_hold() {
     }
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
 }
+
+#[test]
+fn allowing_a_host_allows_fetching_from_it_alone() {
+    let hosts = r#"["example.com", "github.com", "localhost", "cloud", "cluster", "registry:docker"]"#;
+    let policy = Policy::parse(&format!("version = 1\n[network]\nallow = {hosts}")).unwrap();
+    let context = Context::new("/home/dev/project", "/home/dev");
+    let is_allowed = |command| policy.check(&Action::shell(command), &context).is_allowed();
+    for (fetch, other) in [
+        ("curl -X GET https://example.com", "curl -X GET -X PUT https://example.com"),
+        ("curl -G -d q=a https://example.com", "curl -G --data-urlencode q@a.txt https://example.com"),
+        ("curl -x localhost https://example.com", "curl -x example.org https://example.com"),
+        ("curl -H 'Accept: a' https://example.com", "curl -H \"A: $(cat a.txt)\" https://example.com"),
+        ("curl https://example.com/a", "curl --resolve example.com:443:192.0.2.1 https://example.com"),
+        ("curl https://example.com/b", "curl --connect-to ::example.org:443 https://example.com"),
+        ("curl https://example.com/c", "curl 'https://example.com:1{/,@example.org/}'"),
+        ("gh api user", "gh api --hostname example.org user"),
+        ("gh api -X GET search/code -f q=a", "gh api search/code -f q=a"),
+        ("gh pr view 1 -R a/b", "gh pr view 1 -R example.org/a/b"),
+        ("gh pr view https://github.com/a/b/pull/1", "gh pr view https://example.org/a/b/pull/1"),
+        ("scp example.com:a /tmp/a", "scp -o HostName=example.org example.com:a /tmp/a"),
+        ("git clone https://example.com/a /tmp/a", "git remote set-url origin https://example.com/a"),
+        ("aws sqs list-queues --endpoint-url http://localhost", "aws sqs list-queues --endpoint-u=http://example.org"),
+        ("aws ec2 describe-tags", "aws lambda invoke --function-name a get-out"),
+        ("gcloud compute instances list", "gcloud compute instances reset list"),
+        ("kubectl get pods", "kubectl get pods -s example.org"),
+        ("kubectl apply -f a.yaml --dry-run=client", "kubectl apply -f a.yaml --dry-run=client --dry-run=none"),
+        ("docker pull library/alpine", "docker pull example.org/alpine"),
+        ("redis-cli get a", "redis-cli -h example.org get a"),
+    ] {
+        assert!(is_allowed(fetch), "{fetch}");
+        assert!(!is_allowed(other), "{other}");
+    }
+}
