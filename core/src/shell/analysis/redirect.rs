@@ -4,6 +4,7 @@ use alloc::{string::ToString, vec::Vec};
 
 use super::{
     Analysis,
+    bindings::Value,
     world::{Status, Stream, World, Worlds, include},
 };
 use crate::{
@@ -12,8 +13,20 @@ use crate::{
     paths,
     shell::syntax::tree::{Command, Content, Descriptor, List, Operator, Redirect, Step},
     sparse::SparseMap,
+    supply::{self, Change, manifest::Manifest, patch::looks_like_patch},
     text::{Arg, Hole, Text},
 };
+
+/// What a file was taken to hold when it was applied as a patch.
+#[derive(Clone, Copy)]
+pub struct PatchFile<'a> {
+    /// What the command itself wrote there.
+    pub written: Option<&'a str>,
+    /// Whether that write surely came first.
+    pub is_sure: bool,
+    /// The facts before this one may have happened by then.
+    pub known_facts: usize,
+}
 
 /// On Linux, writing to `/dev/fd/3` opens that descriptor's file afresh, even if it was opened for reading.
 #[derive(Default)]
@@ -26,6 +39,8 @@ pub struct Descriptors<'a> {
     /// How many process substitutions there have been, and each `>(...)` by its name.
     pipes: usize,
     sinks: SparseMap<&'a str, (List<'a>, World<'a>, Span)>,
+    /// The files whose content was taken for a patch, by the span of the word that names each.
+    pub(super) patch_files: SparseMap<(Span, &'a str), PatchFile<'a>>,
 }
 
 impl Descriptors<'_> {
@@ -48,6 +63,9 @@ struct Plumbing<'a> {
     diverted: bool,
     /// The file that it goes to.
     file: Option<Text<'a>>,
+    /// How many files are opened for writing, and for the last, its fact and whether it is appended to.
+    outputs: usize,
+    opening: Option<(usize, bool)>,
     /// Another stream joins standard output.
     mixed: bool,
     may_fail: bool,
@@ -83,12 +101,44 @@ impl<'a> Analysis<'a> {
         if plumbing.stdin.is_some() {
             self.stdin = if lasts { Stream::Text(self.stdin.blurred().either(stdin.blurred())) } else { stdin };
         }
+        if let (Some(opening), [end]) = (plumbing.opening, ends.as_mut_slice())
+            && let Stream::Text(text) = end.output
+            && plumbing.outputs == 1
+            && !plumbing.mixed
+            && let Some(file) = plumbing.file
+            && let Some(patch) = self.note_content(step, file, text, opening)
+        {
+            // Which worlds have been through this write is what tells whether a later command surely finds it.
+            let name = paths::normalise(self.arena, file.raw());
+            [end, &mut world].into_iter().for_each(|world| world.bind(self.arena, name, Value::Scalar(patch)));
+        }
         for end in &ends {
             self.deliver(&plumbing, lasts, &world, end, out);
         }
         if plumbing.may_fail {
             include(out, world.with_status(Status::Failure));
         }
+    }
+
+    /// Turns the write of a manifest or a patch into an edit whose content is known. Returns the text of a patch.
+    #[inline(never)]
+    fn note_content(
+        &mut self,
+        step: &Step<'a>,
+        file: Text<'a>,
+        text: Text<'a>,
+        (index, appends): (usize, bool),
+    ) -> Option<Text<'a>> {
+        let is_patch = !appends && looks_like_patch(text.raw());
+        let is_printer = matches!(step.command, Command::Simple { words: [name, ..], .. }
+            if matches!(name.content, Content::Literal("cat" | "echo" | "printf")));
+        let is_sure = is_printer && self.functions.is_empty() && !(appends && self.loops > 0);
+        let text = text.known().filter(|_| is_sure && (is_patch || Manifest::at(file.raw()).is_some()))?;
+        self.facts.get(index).filter(|fact| fact.kind == Kind::File(Access::Write, None) && fact.subject == file)?;
+        let write = self.facts.remove(index);
+        let change = self.arena.alloc(if appends { Change::Append(text) } else { Change::Content(text) });
+        self.note(Kind::Supply(supply::Fact::Edit(change)), file, write.span);
+        is_patch.then_some(Text::new(text))
     }
 
     /// Sends what the command printed to where the redirections say.
@@ -188,7 +238,11 @@ impl<'a> Analysis<'a> {
         }
         plumbing.mixed |= raw.starts_with("/dev/") && operator != Operator::Read;
         if operator != Operator::Read {
+            let index = self.facts.len();
             let path = self.touch(Access::Write, world.cwd, target, None);
+            let is_plain = self.facts.len() > index && matches!(operator, Operator::Write | Operator::Append);
+            plumbing.opening = is_plain.then_some((index, operator == Operator::Append));
+            plumbing.outputs += 1;
             plumbing.file = plumbing.file.or(Some(path).filter(|_| number == 1));
         }
         if !matches!(operator, Operator::Read | Operator::ReadWrite) {
@@ -250,7 +304,11 @@ impl<'a> Analysis<'a> {
         }
     }
 
+    /// Settles what depends on everything that the command opens.
     pub(super) fn reopen_descriptors(&mut self) {
+        if !self.descriptors.patch_files.is_empty() {
+            self.check_patch_files();
+        }
         if self.descriptors.wrote_other || (self.descriptors.wrote_output && self.descriptors.rearranged) {
             for file in core::mem::take(&mut self.descriptors.opened_for_reading) {
                 self.note(Kind::File(Access::Write, None), file.text, file.span);
