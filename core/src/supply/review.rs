@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{
     manifest::Manifest,
-    patch::{self, FilePatch, Mode, Operation, Patch, Reader},
+    patch::{self, FilePatch, Format, Mode, Operation, Patch, Reader},
 };
 use crate::{
     Action, Context, Decision, Entry, FileSystem, Policy, Trust, Verdict,
@@ -104,7 +104,12 @@ pub fn review(policy: &Policy, diff: &[u8], context: &Context<'_>) -> Result<Rev
     for file in patch.files {
         let strip = file.likely_strips().first().copied().unwrap_or_default();
         let name = file.new.iter().chain(&file.old).find_map(|name| name.stripped(strip)).unwrap_or_default();
-        let findings = check(policy, &arena, file, name, &context).findings;
+        // git names both sides alike only when it adds no prefix, so the reading without the first folder is idle.
+        let is_unprefixed = file.format == Format::Git && strip == 0 && file.old.last() == file.new.last();
+        let idle =
+            name.split_once('/').filter(|_| is_unprefixed).map(|(_, rest)| [context.workspace, "/", rest].concat());
+        let mut findings = check(policy, &arena, file, name, &context).findings;
+        findings.retain(|found| Some(&found.target) != idle.as_ref());
         // Read-only mode limits the agent, and says nothing of what a change does.
         for found in
             findings.into_iter().filter(|found| found.verdict != Verdict::Allow && !found.rule.ends_with("read-only"))
@@ -152,12 +157,12 @@ fn check(policy: &Policy, arena: &Bump, mut file: FilePatch<'_>, name: &str, con
         && matches!(file.operation, Operation::Modify | Operation::Create | Operation::Delete)
         && file.mode == Mode::File
     {
-        return policy.check(&Action::write(path), context);
+        return policy.weigh(&Action::write(path), context);
     }
     let text = file.text;
-    let Some(files) = context.filesystem else { return policy.check(&Action::patch(text), context) };
+    let Some(files) = context.filesystem else { return policy.weigh(&Action::patch(text), context) };
     let as_it_was = |old: Option<String>, action: Action<'_>| {
-        policy.check(&action, &Context { filesystem: Some(&Earlier { files, path, old }), ..*context })
+        policy.weigh(&action, &Context { filesystem: Some(&Earlier { files, path, old }), ..*context })
     };
     if file.operation == Operation::Create || file.mode != Mode::File {
         return as_it_was(None, Action::patch(text));
@@ -170,7 +175,7 @@ fn check(policy: &Policy, arena: &Bump, mut file: FilePatch<'_>, name: &str, con
     let new = is_edit.then(|| files.read_text(path)).flatten();
     match new.and_then(|new| Some((patch::apply(&new, &file.hunks, true)?, new))) {
         Some((old, new)) => as_it_was(Some(old), Action::Write { path: path.into(), content: Some(new.into()) }),
-        None => policy.check(&Action::patch(text), context),
+        None => policy.weigh(&Action::patch(text), context),
     }
 }
 
