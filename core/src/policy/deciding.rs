@@ -14,7 +14,7 @@ use crate::{
     rules::Rule,
     scan,
     shell::analysis::Analysis,
-    supply::Change,
+    supply::{Change, suggestion},
     text::{Hole, Text},
 };
 
@@ -22,6 +22,8 @@ use crate::{
 #[derive(Clone, Copy)]
 pub(crate) enum Task<'a> {
     Line,
+    /// A command line that is about to be suggested.
+    Trial,
     Argv(&'a [String]),
     File(Access, Option<&'a Sweep<'a>>),
     /// A read of the files that a glob matches.
@@ -102,7 +104,14 @@ impl Policy {
             _ => analyse(arena, &mut analysis, source, task),
         }
         let is_direct_read = matches!(task, Task::File(Access::Read | Access::List, _) | Task::Matches);
-        Judge::decide(arena, context, self, &analysis, source, is_direct_read)
+        let mut decision = Judge::decide(arena, context, self, &analysis, source, is_direct_read);
+        // Only a layer can allow a registry.
+        if !self.layers.is_empty() && matches!(task, Task::Line | Task::Argv(_)) {
+            let words = if let Task::Argv(words) = task { Some(words) } else { None };
+            let check = |line: &str| self.weigh_task(arena, context, arena.alloc_str(line), Task::Trial);
+            suggestion::offer(&mut decision, source, words, &analysis.facts, check);
+        }
+        decision
     }
 
     /// [`weigh`](Self::weigh) for showing a name in a listing. A folder on the way to one that may be read is shown too.
@@ -180,7 +189,7 @@ impl Task<'_> {
 #[inline(never)]
 fn analyse<'a>(arena: &'a Bump, analysis: &mut Analysis<'a>, source: &'a str, task: Task<'a>) {
     match task {
-        Task::Line => analysis.command_line(),
+        Task::Line | Task::Trial => analysis.command_line(),
         Task::Argv(words) => analysis.argument_list(words),
         Task::File(access, _) => analysis.file_action(access),
         Task::Matches => analysis.file_action(Access::Read),

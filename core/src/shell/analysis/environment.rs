@@ -257,6 +257,7 @@ impl<'a> Analysis<'a> {
 
     /// Notes what setting this variable does to later commands.
     pub(super) fn check_setting(&mut self, name: &'a str, value: Text<'a>, span: Span, world: &World<'a>) {
+        self.check_package_setting(name, value, span);
         if !name.starts_with(|c: char| c.is_ascii_uppercase()) || is_listed(HARMLESS, name) {
             return;
         }

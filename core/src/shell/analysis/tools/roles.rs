@@ -139,10 +139,7 @@ impl<'a> Analysis<'a> {
     #[inline(never)]
     fn apply_to_non_path(&mut self, role: Role, word: Arg<'a>, folder: Text<'a>, run: &mut Run<'_, 'a>) {
         match role {
-            Role::Module if word.text.raw().contains('@') => {
-                self.connect(Kind::Fetch, word);
-                self.note(Kind::AddDependency, word.text, word.span);
-            }
+            Role::Module if word.text.raw().contains('@') => self.add_module(word),
             Role::Task if network::publishes(word.text.raw()) => {
                 self.note(Kind::Send, Text::new("a package repository"), word.span);
             }
