@@ -190,6 +190,17 @@ impl<'a> Analysis<'a> {
         }
     }
 
+    /// A script that is a copy of a tool does what the tool does: `python manage.py`, `ruby bin/rails`.
+    pub(super) fn run_script_as_tool(&mut self, words: &[Arg<'a>], world: &mut World<'a>) {
+        let Some((script, args)) = words.split_first() else { return };
+        let (folder, name) = script.text.raw().rsplit_once('/').unwrap_or(("", script.text.raw()));
+        if (is_tool_folder(folder) || is_launcher(name))
+            && let Some(program) = self.program_named(name)
+        {
+            self.nested(script.span, |this| this.run_program(program, script.with(name), args, world));
+        }
+    }
+
     /// Returns the program's name if what we know of that name applies.
     #[inline(never)]
     fn run_by_path(&mut self, program: Arg<'a>, args: &[Arg<'a>], world: &mut World<'a>) -> Option<&'a str> {
@@ -215,8 +226,8 @@ impl<'a> Analysis<'a> {
             self.run_written_script(path, is_shell, program, args, world);
             // Another copy of a tool does what the tool does.
             let is_elsewhere = raw.starts_with('/') && paths::below(self.context.workspace, raw).is_none();
-            let is_installed = is_elsewhere || matches!(paths::name(folder), "bin" | ".bin" | "sbin");
-            if (is_installed || matches!(name, "gradlew" | "mvnw")) && self.program_named(name).is_some() {
+            let is_installed = is_elsewhere || is_tool_folder(folder);
+            if (is_installed || is_launcher(name)) && self.program_named(name).is_some() {
                 return Some(name);
             } else if is_installed {
                 self.guess_wrapped(args, world);
@@ -352,4 +363,13 @@ impl<'a> Analysis<'a> {
         (self.calls, self.may_be_dash) = (calls, may_be_dash);
         self.print(world, output);
     }
+}
+
+fn is_tool_folder(folder: &str) -> bool {
+    matches!(paths::name(folder), "bin" | ".bin" | "sbin")
+}
+
+/// A script that a tool or framework puts in every project.
+fn is_launcher(name: &str) -> bool {
+    matches!(name, "gradlew" | "mvnw" | "manage.py" | "setup.py" | "artisan" | "composer.phar")
 }

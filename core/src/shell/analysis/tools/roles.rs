@@ -33,7 +33,12 @@ impl<'a> Analysis<'a> {
             Role::Read if !words.is_empty() && !run.call.mentions(Role::Base) => {
                 words.iter().for_each(|word| self.read_file(*word, run.base, run.sweep_if_recursive(), run))
             }
-            Role::Sed | Role::Script => words.iter().for_each(|word| self.run_language(role, *word, run.base, run)),
+            Role::Sed | Role::Script => {
+                words.iter().for_each(|word| self.run_language(role, *word, run.base, run));
+                if role == Role::Script {
+                    self.run_script_as_tool(run.call.operands.get(position..).unwrap_or_default(), &mut { run.world });
+                }
+            }
             _ => self.apply_to_each(role, words, position, run),
         }
     }
