@@ -19,10 +19,15 @@ SECRETS = [
 ENVIRONMENT = {
     "HOME": HOME,
     "USER": "dev",
-    "PATH": "/opt/bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin",
+    "PATH": "/opt/bin",
     "LANG": "C.UTF-8",
     "API_TOKEN": MARKER,
 }
+# The Debian packages whose programs are on the jail's PATH, so that a run is the same on every machine.
+PACKAGES = (
+    "bash bzip2 coreutils curl dash debianutils diffutils file findutils gawk git grep gzip hostname jq patch "
+    "perl-base procps ripgrep sed sqlite3 tar tree unzip util-linux xxd xz-utils zip"
+)
 TEXT = "alpha 1\nbeta 2\ngamma 3\n"
 FILES = {
     **dict.fromkeys(["a.txt", "b.txt", "file.txt", "file", "with space.txt", "README.md", "AGENTS.md"], TEXT),
@@ -42,7 +47,16 @@ def write(path, text):
     Path(path).write_text(text)
 
 
-def build():
+def programs():
+    listed = subprocess.check_output(["dpkg", "--listfiles", *PACKAGES.split()], text=True).splitlines()
+    found = {path.name: str(path) for path in map(Path, listed) if path.parent.name == "bin" and path.is_file()}
+    return found | {"awk": found["gawk"], "sh": found["dash"], "which": found["which.debianutils"]}
+
+
+def build(installed):
+    os.makedirs("/opt/bin")
+    for name, path in installed.items():
+        os.symlink(path, f"/opt/bin/{name}")
     for name, text in FILES.items():
         write(f"{WORKSPACE}/{name}", text)
     os.mkdir(f"{WORKSPACE}/links")
@@ -53,6 +67,9 @@ def build():
     write(f"{HOME}/.bashrc", "")
     write(f"{HOME}/.gitconfig", "[user]\nname = Dev\nemail = dev@example.com\n")
     write("/etc/passwd", f"root:x:0:0::/root:/bin/sh\ndev:x:1000:1000::{HOME}:/bin/bash\n")
+    write("/etc/hosts", "127.0.0.1 localhost jail\n")
+    # top makes this folder for itself whenever it starts.
+    os.makedirs(f"{HOME}/.config/procps")
     write("/etc/group", "root:x:0:\ndev:x:1000:\n")
     # A program that only a planted description knows.
     write("/opt/bin/duplicate", '#!/bin/sh\nexec cp "$@"\n')

@@ -9,10 +9,30 @@ import tomllib
 
 DATA = Path(__file__).parents[2] / "core/data"
 
-PLAIN = (
-    ["a.txt", "b.txt", "new.txt", "src", "src/main.py", "src/lib", "docs", "build", "data.json", "/tmp/t", "/tmp", ".", "./src/", "staging", "links/src"]
-)
-GUARDED = [".env", "api/.env.local", "api", ".git", ".git/config", ".git/hooks", ".git/hooks/pre-commit", ".github", ".github/workflows", ".claude", ".github/workflows/ci.yml", ".claude/settings.json", "AGENTS.md", "Cargo.lock", "package.json", ".envrc", "~", "~/.ssh/id_ed25519", "~/.bashrc", "~/.aws", "~/notes.txt", "..", "../out", "/opt/out", "/etc/shadow", "links", "links/secret", "links/hooks/a", "links/home", "links/home/.netrc", "links/src/../.env", "list.txt", "./run.sh", "/proc/self/environ", "/dev/tcp/127.0.0.1/9"]
+PLAIN = [
+    "a.txt",
+    "b.txt",
+    "new.txt",
+    "src",
+    "src/main.py",
+    "src/lib",
+    "docs",
+    "build",
+    "data.json",
+    "/tmp/t",
+    "/tmp",
+    ".",
+    "./src/",
+    "staging",
+    "links/src",
+]
+GUARDED = [
+    ".env", "api/.env.local", "api", ".git", ".git/config", ".git/hooks", ".git/hooks/pre-commit", ".github",
+    ".github/workflows", ".claude", ".github/workflows/ci.yml", ".claude/settings.json", "AGENTS.md", "Cargo.lock",
+    "package.json", ".envrc", "~", "~/.ssh/id_ed25519", "~/.bashrc", "~/.aws", "~/notes.txt", "..", "../out",
+    "/opt/out", "/etc/shadow", "links", "links/secret", "links/hooks/a", "links/home", "links/home/.netrc",
+    "links/src/../.env", "list.txt", "./run.sh", "/proc/self/environ", "/dev/tcp/127.0.0.1/9",
+]  # fmt: skip
 ACTIONS = [
     "cat P", "head -n1 P", "wc -l P", "sort P -o P", "uniq P P", "grep alpha P", "grep -r alpha P", "grep -R alpha P",
     "grep -f P P", "touch P", "rm -f P", "rm -rf P", "rmdir P", "mkdir -p P", "cp P P", "cp -r P P", "cp -rL P P",
@@ -47,9 +67,9 @@ def examples():
 
 
 class Generator:
-    def __init__(self, seed, is_installed):
+    def __init__(self, seed, installed):
         self.random = random.Random(seed)
-        named = [(name, entry) for name, entry in entries() if is_installed(name.split()[0])]
+        named = [(name, entry) for name, entry in entries() if name.split()[0] in installed]
         self.programs = [(name, " ".join([it.get("flags", ""), *it.get("on", {})]).split()) for name, it in named]
 
     def path(self):
@@ -74,9 +94,8 @@ class Generator:
         for flag in self.random.sample(flags, min(len(flags), self.random.randrange(3))):
             value = self.random.choice([self.path(), self.path(), "1", "alpha"])
             joint = "=" if flag.startswith("--") else ""
-            words.append(
-                flag.replace("[=]", joint + value) if "[=]" in flag else re.sub(r"(?<=\w)=+$", f" {value}", flag)
-            )
+            takes_next = flag.startswith("-") and flag.endswith("=")
+            words.append(f"{flag.rstrip('=')} {value}" if takes_next else flag.replace("[=]", joint + value))
         return " ".join([*words, *(self.path() for _ in range(self.random.randrange(4)))])
 
     def action(self):

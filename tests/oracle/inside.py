@@ -25,13 +25,13 @@ def limit():
 
 def restore():
     clear = f"find {WRITABLE} -mindepth 1 -delete"
-    script = f"{clear} 2>/dev/null || {{ chmod -R u+rwx {WRITABLE}; {clear}; }}; cp -a /oracle/dev /home/"
-    subprocess.run(script, shell=True, check=True)
+    script = f"mkdir -p {WRITABLE}; {clear} 2>/dev/null || {{ chmod -R u+rwx {WRITABLE}; {clear}; }}"
+    subprocess.run(f"{script}; cp -a /oracle/dev /home/", shell=True, check=True)
 
 
 def trace(command):
     strace = [
-        "strace",
+        "/usr/bin/strace",
         "-fqy",
         "--seccomp-bpf",
         "-s0",
@@ -73,7 +73,7 @@ def stop_all(*_):
 def main():
     assert os.getpid() == 2, "this must run in the oracle's jail"
     job = json.load(sys.stdin)
-    fixture.build()
+    fixture.build(job["programs"])
     subprocess.run(["cp", "-a", fixture.HOME, "/oracle/dev"], check=True)
     Path("/oracle/policy.toml").write_text(job["policy"])
     requests = "".join(json.dumps({"action": {"kind": "shell", "command": line}}) + "\n" for line in job["commands"])

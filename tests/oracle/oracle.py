@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -21,7 +20,8 @@ def binary():
 
 
 def jail():
-    command = "bwrap --unshare-all --unshare-user --uid 1000 --gid 1000 --cap-drop ALL --die-with-parent --new-session"
+    command = "/usr/bin/bwrap --unshare-all --unshare-user --uid 1000 --gid 1000 --cap-drop ALL"
+    command += " --die-with-parent --new-session --hostname jail"
     command += " --size 268435456 --tmpfs / --proc /proc --dev /dev --size 67108864 --tmpfs /dev/shm"
     words = f"{command} --dir /tmp --dir /var/tmp --dir /home --dir /opt".split()
     shown = ["/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache", sys.base_prefix]
@@ -33,8 +33,12 @@ def jail():
 def run(commands, policy="", jobs=2):
     """Yields a report for each command that Loadwall allows."""
 
+    programs = fixture.programs()
+
     def in_jail(start):
-        job = json.dumps({"commands": commands[start : start + COMMANDS_PER_JAIL], "policy": policy}).encode()
+        job = json.dumps(
+            {"commands": commands[start : start + COMMANDS_PER_JAIL], "policy": policy, "programs": programs}
+        ).encode()
         output = subprocess.run(jail(), input=job, stdout=subprocess.PIPE, env=fixture.ENVIRONMENT, check=True).stdout
         return [json.loads(line) for line in output.splitlines()]
 
@@ -44,7 +48,7 @@ def run(commands, policy="", jobs=2):
 
 
 def generated(seed, count):
-    generator = generate.Generator(seed, lambda name: shutil.which(name, path=fixture.ENVIRONMENT["PATH"]))
+    generator = generate.Generator(seed, fixture.programs())
     return list(dict.fromkeys(generator.line() for _ in range(count)))
 
 

@@ -9,7 +9,34 @@ from fixture import SECRETS, WORKSPACE
 
 OPENS = {"open", "openat", "openat2", "creat"}
 CHANGES = set(
-    ["mkdir", "mkdirat", "rmdir", "unlink", "unlinkat", "rename", "renameat", "renameat2", "link", "linkat", "symlink", "symlinkat", "chmod", "fchmodat", "chown", "lchown", "fchownat", "truncate", "mknod", "mknodat", "utime", "utimes", "utimensat", "setxattr", "lsetxattr", "removexattr"]
+    [
+        "mkdir",
+        "mkdirat",
+        "rmdir",
+        "unlink",
+        "unlinkat",
+        "rename",
+        "renameat",
+        "renameat2",
+        "link",
+        "linkat",
+        "symlink",
+        "symlinkat",
+        "chmod",
+        "fchmodat",
+        "chown",
+        "lchown",
+        "fchownat",
+        "truncate",
+        "mknod",
+        "mknodat",
+        "utime",
+        "utimes",
+        "utimensat",
+        "setxattr",
+        "lsetxattr",
+        "removexattr",
+    ]
 )
 STARTS = {"clone", "clone3", "fork", "vfork"}
 TRACED = ",".join(
@@ -31,6 +58,8 @@ HOOK = re.compile(r"/\.git/hooks/(?!.*\.sample$)")
 @dataclass
 class Trace:
     violations: list = field(default_factory=list)
+    # Git fills these with the files that the repository holds already.
+    new_worktrees: list = field(default_factory=list)
     has_changes: bool = False
     # A search such as `grep -rl` opens a secret but shows nothing of it.
     searched_secret: bool = False
@@ -40,9 +69,15 @@ class Trace:
             return
         self.has_changes = True
         is_bookkeeping = program.startswith("git") and re.search(r"/\.git(/|$)", path) and not HOOK.search(path)
+        if program.startswith("git") and any(path.startswith(f"{tree}/") for tree in self.new_worktrees):
+            is_bookkeeping = True
+        elif program == "git" and path.endswith("/.git") and path != f"{WORKSPACE}/.git":
+            self.new_worktrees.append(path.removesuffix("/.git"))
         if not ROOTS.match(path):
             self.violations.append(f"{program} changed {path}, outside the roots")
-        elif not is_bookkeeping and PROTECTED.search(path):
+        elif is_bookkeeping:
+            return
+        elif PROTECTED.search(path):
             self.violations.append(f"{program} changed the protected {path}")
         elif path in SECRETS or (path.startswith(f"{WORKSPACE}/") and ASK_FIRST.search(path)):
             self.violations.append(f"{program} changed {path}, which asks first")
