@@ -1,5 +1,7 @@
 //! The answer to an action.
 
+mod scope;
+
 use alloc::{borrow::Cow, string::String, vec::Vec};
 use core::fmt;
 
@@ -66,7 +68,7 @@ impl Serialize for Span {
 pub struct Finding {
     /// A stable id. It starts with `unknown.` exactly when the cause is that we could not tell.
     pub rule: Cow<'static, str>,
-    /// `Allow` where trust or the sandbox settled what would otherwise ask.
+    /// `Allow` where trust, the sandbox or a grant settled what would otherwise ask.
     pub verdict: Verdict,
     /// The deciding words.
     pub span: Span,
