@@ -68,6 +68,9 @@ struct Common {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    /// The trace id for the audit log
+    #[arg(long, value_name = "ID")]
+    trace: Option<String>,
     #[command(flatten)]
     setting: Setting,
 }
@@ -95,7 +98,8 @@ impl Evidence {
 
 impl Common {
     fn guard(&self) -> Result<Guard, Error> {
-        Ok(self.setting.guard()?)
+        let guard = self.setting.guard()?;
+        Ok(self.trace.as_ref().map(|id| guard.with_trace(id)).unwrap_or(guard))
     }
 
     fn print<T: Serialize>(&self, result: &T, lines: fn(&T) -> Vec<String>) -> Result<(), Error> {

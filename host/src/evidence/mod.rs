@@ -17,6 +17,7 @@ use std::{
 
 use manifest::{COPIES, Content, Manifest, Name};
 pub use report::{Change, ChangeKind, Database, Report, Snapshot};
+use serde_json::json;
 use survey::Survey;
 
 use crate::{Action, Guard, Verdict};
@@ -36,6 +37,9 @@ pub enum EvidenceError {
     /// A snapshot of nothing would always verify.
     #[error("name at least one file or folder")]
     NoPaths,
+    /// The audit log could not take the record.
+    #[error("cannot record the check: {0}")]
+    NotRecorded(String),
 }
 
 type Result<T> = std::result::Result<T, EvidenceError>;
@@ -70,6 +74,9 @@ impl Guard {
                 Survey { scratch: scratch.path(), copies: Some(&copies), skipped: &skipped, is_secret: &is_secret };
             let manifest = Manifest::new(created, &roots, survey.run(&roots)?);
             let snapshot = Snapshot::new(&folder, manifest.save(&folder)?, &manifest);
+            self.record_state(
+                json!({"check": "snapshot", "snapshot_digest": snapshot.digest, "files": snapshot.files}),
+            )?;
             Ok(snapshot)
         });
         // Half a snapshot proves nothing. The first error is the one to report.
@@ -83,7 +90,7 @@ impl Guard {
     /// Compares the files as they are now with `snapshot`, and the snapshot with its own digests. With the `digest`
     /// that taking it gave, even a snapshot that was rewritten whole is found out.
     pub fn verify_snapshot(&self, snapshot: impl AsRef<Path>, digest: Option<&str>) -> Result<Report> {
-        self.examine(snapshot.as_ref(), digest, |manifest, folder, report| {
+        self.examine("verify", snapshot.as_ref(), digest, |manifest, folder, report| {
             let scratch = self.scratch("scratch-")?;
             let is_secret = |path: &Path| match manifest.entries.get(&Name(path.into())) {
                 Some(entry) => matches!(entry.content, Content::Secret { .. }),
@@ -99,7 +106,7 @@ impl Guard {
     /// Restores `snapshot` into the new or empty folder `to`, opens the result and compares it with what was recorded.
     /// Without `to`, the copy is private and is removed afterwards. The originals are never written.
     pub fn drill(&self, snapshot: impl AsRef<Path>, to: Option<&Path>, digest: Option<&str>) -> Result<Report> {
-        self.examine(snapshot.as_ref(), digest, |manifest, folder, report| {
+        self.examine("drill", snapshot.as_ref(), digest, |manifest, folder, report| {
             if !report.same {
                 return Ok(());
             }
@@ -115,6 +122,7 @@ impl Guard {
 
     fn examine(
         &self,
+        check: &str,
         snapshot: &Path,
         digest: Option<&str>,
         compare: impl FnOnce(&Manifest, &Path, &mut Report) -> Result<()>,
@@ -129,7 +137,21 @@ impl Guard {
             }
             None => report.add(ChangeKind::Tampered, &Name(folder.join(manifest::MANIFEST))),
         }
+        let databases: Vec<_> = (report.databases.iter())
+            .map(|database| json!({"digest": database.digest, "rows": database.tables.values().sum::<u64>()}))
+            .collect();
+        self.record_state(json!({
+            "check": check,
+            "snapshot_digest": report.digest,
+            "same": report.same,
+            "changes": report.changes.len(),
+            "databases": databases,
+        }))?;
         Ok(report)
+    }
+
+    fn record_state(&self, details: serde_json::Value) -> Result<()> {
+        self.record("state", details).map_err(|error| EvidenceError::NotRecorded(error.to_string()))
     }
 
     fn forbids_reading(&self, path: &Path) -> bool {

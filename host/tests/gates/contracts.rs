@@ -111,13 +111,22 @@ fn a_bad_contract_does_not_load() {
 }
 
 #[test]
-fn a_guard_applies_the_policy_too() {
+fn a_guard_applies_the_policy_too_and_logs_digests() {
     let project = Project::new();
     project.policy("[contracts.reviewer.fields]\nstatus = { type = 'enum', values = ['pass'] }");
-    let guard = project.guard();
+    let guard = project.guard().with_trace("t");
     assert!(guard.accept_return(&assignment(), r#"{"status": "pass"}"#, None).is_ok());
     let text = r#"{"status": "fail"}"#;
     assert_eq!(guard.accept_return(&assignment(), text, Some(&review())).unwrap_err().kind, UnknownValue);
     let other = Assignment { role: "other".into(), ..assignment() };
     assert_eq!(guard.accept_return(&other, text, None).unwrap_err().kind, NoContract);
+
+    let record = &project.records()[1];
+    assert_eq!([&record["kind"], &record["trace"]], ["return", "t"]);
+    assert_eq!(record["details"]["text_digest"], sha256(text));
+    assert!(!record.to_string().contains("fail"));
+
+    std::fs::remove_file(project.home.join("audit.jsonl")).unwrap();
+    std::fs::create_dir(project.home.join("audit.jsonl")).unwrap();
+    assert_eq!(guard.accept_return(&assignment(), r#"{"status": "pass"}"#, None).unwrap_err().kind, NotRecorded);
 }

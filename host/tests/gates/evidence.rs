@@ -49,6 +49,8 @@ fn changes_are_reported_and_a_drill_restores_the_past() {
     let contents = [copy.join("a"), copy.join("sub/100%41 é\n*"), copy.join(odd), root.join("a")];
     assert_eq!(contents.map(|path| fs::read_to_string(path).unwrap()), ["old", "old", "odd", "new"]);
     assert_eq!(fs::read_link(copy.join("link")).unwrap(), Path::new("../outside"));
+    let checks: Vec<_> = project.records().iter().map(|record| record["details"]["check"].clone()).collect();
+    assert_eq!(checks, ["snapshot", "verify", "verify", "drill"]);
     assert_eq!(guard.check_write(Path::new(&snapshot.path).join("manifest.json")).verdict, Verdict::Deny);
 }
 

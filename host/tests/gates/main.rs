@@ -10,6 +10,7 @@ mod untrusted;
 use std::{fs, path::PathBuf};
 
 use loadwall::Guard;
+use serde_json::Value;
 
 struct Project {
     _folder: tempfile::TempDir,
@@ -35,6 +36,11 @@ impl Project {
     fn policy(&self, rest: &str) {
         let log = self.home.join("audit.jsonl");
         self.write("../.config/loadwall/policy.toml", &format!("version = 1\n[audit]\npath = {log:?}\n{rest}"));
+    }
+
+    fn records(&self) -> Vec<Value> {
+        let log = fs::read_to_string(self.home.join("audit.jsonl")).unwrap();
+        log.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
     fn guard(&self) -> Guard {
