@@ -98,3 +98,19 @@ fn allowing_a_host_allows_fetching_from_it_alone() {
         assert!(!is_allowed(other), "{other}");
     }
 }
+
+#[test]
+fn a_rule_knows_both_forms_of_a_flag_that_has_cases() {
+    let context = Context::new("/home/dev/project", "/home/dev");
+    for (rule, verdict, command, want) in [
+        ("curl -X DELETE", "deny", "curl --request DELETE example.com", Verdict::Deny),
+        ("curl -X GET", "deny", "curl --request GET example.com", Verdict::Deny),
+        ("gh api -X GET", "allow", "gh api -X GET user", Verdict::Allow),
+        ("gh api -X GET", "allow", "gh api -X GET --method PUT user", Verdict::Ask),
+        ("aws ec2 run-instances", "deny", "aws --region a ec2 run-instances", Verdict::Deny),
+    ] {
+        let policy =
+            Policy::parse(&format!("version = 1\n[[rule]]\ncommand = {rule:?}\nverdict = {verdict:?}")).unwrap();
+        assert_eq!(policy.check(&Action::shell(command), &context).verdict, want, "{rule}: {command}");
+    }
+}

@@ -193,17 +193,26 @@ impl Compiled {
                 return Err(format!("{flag} takes no value for `when` to look at"));
             }
             let otherwise = entry.each_flag().find(|(other, _)| *other == flag).map(|(_, directives)| directives);
-            let mut behaviour = self.parse_behaviour(otherwise.unwrap_or_default())?;
-            let cases = cases
-                .iter()
-                .map(|(patterns, case)| Ok(Case { patterns: self.intern(patterns), target: self.behaviour(case)? }))
-                .collect::<Result<Vec<_>, String>>()?;
-            behaviour.cases = append(&mut self.cases, cases);
-            behaviour.needs_case = otherwise.is_none();
-            let behaviour = self.push_behaviour(behaviour)?;
+            let behaviour = self.behaviour_with_cases(otherwise, &cases)?;
             self.insert(id, name, behaviour, Some(arity))?;
         }
         Ok(())
+    }
+
+    /// Flags that are described alike share one, which is how a rule knows `-X` for `--request`.
+    fn behaviour_with_cases(&mut self, otherwise: Option<&str>, cases: &[(&str, &str)]) -> Result<u16, String> {
+        let source = format!("{otherwise:?}{cases:?}");
+        if let Some(id) = self.behaviour_ids.get(&source) {
+            return Ok(*id);
+        }
+        let mut behaviour = self.parse_behaviour(otherwise.unwrap_or_default())?;
+        let cases = cases
+            .iter()
+            .map(|(patterns, case)| Ok(Case { patterns: self.intern(patterns), target: self.behaviour(case)? }))
+            .collect::<Result<Vec<_>, String>>()?;
+        behaviour.cases = append(&mut self.cases, cases);
+        behaviour.needs_case = otherwise.is_none();
+        self.push_behaviour(source, behaviour)
     }
 
     fn link_subcommands(&mut self) {
@@ -264,14 +273,13 @@ impl Compiled {
             return Ok(*id);
         }
         let behaviour = self.parse_behaviour(source)?;
-        let id = self.push_behaviour(behaviour)?;
-        self.behaviour_ids.insert(source.to_owned(), id);
-        Ok(id)
+        self.push_behaviour(source.to_owned(), behaviour)
     }
 
-    fn push_behaviour(&mut self, behaviour: Behaviour) -> Result<u16, String> {
+    fn push_behaviour(&mut self, source: String, behaviour: Behaviour) -> Result<u16, String> {
         let id = u16::try_from(self.behaviours.len()).map_err(|_| "too many distinct lists of directives")?;
         self.behaviours.push(behaviour);
+        self.behaviour_ids.insert(source, id);
         Ok(id)
     }
 
