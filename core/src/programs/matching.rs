@@ -85,7 +85,10 @@ impl<'a> Shape<'a> {
                         "" => args.next().map(|(next, _)| next),
                         attached => Some(arg.with(attached.strip_prefix('=').unwrap_or(attached))),
                     });
-                    let behaviour = *flag.behaviour;
+                    // A flag stays the same flag, whichever case its value fits.
+                    let entries = call.iter().map(|call| call.program).chain(program);
+                    let mut listed = entries.filter_map(|entry| Some(entry.flag(flag.name.as_bytes())?.1));
+                    let behaviour = *listed.next().filter(|listed| listed.cases.1 != 0).unwrap_or(flag.behaviour);
                     shape.switches.push(Switch { name, behaviour, value, span: arg.span, position, is_guess: false });
                 }
                 if shape.switches.len() == known || !rest.is_empty() {

@@ -74,6 +74,40 @@ const REDEFINING: &[&str] = &[
     "QUOTING_STYLE",
     "RUSTC_WRAPPER",
     "RUSTFMT",
+    "KUBECONFIG",
+    "KUBECTL_EXTERNAL_DIFF",
+    "DOCKER_CONFIG",
+    "HELM_PLUGINS",
+    "AWS_CONFIG_FILE",
+    "GH_CONFIG_DIR",
+    "GLAB_CONFIG_DIR",
+    "RCLONE_",
+    "TF_CLI_",
+    "MAGICK_",
+    "FFREPORT",
+    "OPENSSL_MODULES",
+    "ACKRC",
+    "ACK_OPTIONS",
+    "FZF_DEFAULT_",
+    "PIGZ",
+    "PS_FORMAT",
+];
+
+/// Variables that send a client to a host other than the one that its words name.
+const REROUTING: &[&str] = &[
+    "GH_HOST",
+    "GITLAB_HOST",
+    "GITLAB_URI",
+    "GL_HOST",
+    "AWS_ENDPOINT_",
+    "CLOUDSDK_API_ENDPOINT_OVERRIDES_",
+    "CLOUDSDK_PROXY_",
+    "DOCKER_HOST",
+    "DOCKER_CONTEXT",
+    "CONTAINER_HOST",
+    "HELM_KUBEAPISERVER",
+    "VAULT_ADDR",
+    "OLLAMA_HOST",
 ];
 
 /// Variables that choose settings or libraries, as projects' own scripts often do. They count as the project's code.
@@ -111,6 +145,10 @@ const COMMANDS: &[&str] = &[
     "EDITOR",
     "VISUAL",
     "BROWSER",
+    "AWS_PAGER",
+    "BAT_PAGER",
+    "DELTA_PAGER",
+    "ACK_PAGER",
     "GH_PAGER",
     "GH_EDITOR",
     "SYSTEMD_PAGER",
@@ -180,6 +218,15 @@ fn is_listed(list: &[&str], name: &str) -> bool {
     list.iter()
         .filter(starts_alike)
         .any(|listed| *listed == name || (listed.ends_with('_') && name.starts_with(listed)))
+}
+
+fn reroutes(name: &str, value: Text<'_>) -> bool {
+    let is_proxy = name.split_once('_').is_some_and(|(scheme, rest)| {
+        rest.eq_ignore_ascii_case("proxy")
+            && ["http", "https", "ftp", "all", "rsync"].iter().any(|known| known.eq_ignore_ascii_case(scheme))
+    });
+    let names_host = name == "GH_REPO" && (!value.is_known() || value.raw().split(['/', ':']).count() > 2);
+    !value.raw().is_empty() && (is_proxy || names_host || is_listed(REROUTING, name))
 }
 
 /// Whether a variable is named like a credential.
@@ -257,6 +304,9 @@ impl<'a> Analysis<'a> {
 
     /// Notes what setting this variable does to later commands.
     pub(super) fn check_setting(&mut self, name: &'a str, value: Text<'a>, span: Span, world: &World<'a>) {
+        if reroutes(name, value) {
+            return self.note(Kind::Redefine, Text::new(name), span);
+        }
         self.check_package_setting(name, value, span);
         if !name.starts_with(|c: char| c.is_ascii_uppercase()) || is_listed(HARMLESS, name) {
             return;
