@@ -50,7 +50,7 @@ impl<'a> Judge<'_, 'a> {
 
 fn kind_and_rule(act: Act) -> Option<(EffectKind, Option<Rule>)> {
     let (kind, rule) = match act {
-        Act::Mention | Act::EnterSchema => return None,
+        Act::Mention | Act::EnterSchema | Act::ReadInput => return None,
         Act::Read | Act::ReadAny | Act::Inspect => return Some((EffectKind::ReadTable, None)),
         Act::InsertInFile => return Some((EffectKind::ChangeRows, None)),
         Act::Transaction => return Some((EffectKind::Transaction, None)),

@@ -29,6 +29,8 @@ impl Reader {
             }
             self.has_condition |= matches!(token.keyword, K::UPDATE | K::DELETE | K::MERGE);
             let act = match token.keyword {
+                _ if previous.kind == Kind::Dot => None,
+                K::CALL if previous.text == "|>" => Some(Act::Dynamic),
                 K::INTO if next.is_any("outfile dumpfile") && is_before_string() => Some(Act::ServerFiles),
                 K::INTO if next.text.starts_with('@') => Some(Act::Setting),
                 K::INTO if previous.is_any("insert merge replace") && index < 2 => None,
@@ -45,6 +47,10 @@ impl Reader {
                         && self.dialect.may_be(Dialect::Postgres) =>
                 {
                     Some(Act::ServerProgram)
+                }
+                // To Snowflake, this arrow starts another statement.
+                keyword if previous.text == "->>" && self.dialect == Dialect::Generic && keyword != K::NoKeyword => {
+                    Some(Act::Ambiguous)
                 }
                 _ if token.is("bulk") && previous.text == "(" && self.dialect == Dialect::Mssql => {
                     Some(Act::ServerFiles)

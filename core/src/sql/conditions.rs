@@ -33,11 +33,6 @@ fn picks(condition: &Expr, is_negated: bool, room: u32) -> bool {
         Expr::UnaryOp { op: UnaryOperator::Not, expr: inner } | Expr::IsFalse(inner) | Expr::IsNotTrue(inner) => {
             picks(inner, !is_negated, room)
         }
-        // `||` is OR to MySQL, and shares its token with other operators.
-        Expr::BinaryOp { left, right, .. } if is_either(left) || is_either(right) || is_either(condition) => {
-            let is_plain = |side: &Expr| !matches!(side, Expr::BinaryOp { op: Op::Eq, .. });
-            is_plain(left) && is_plain(right) && varies(condition, room) && !is_same(left, right)
-        }
         Expr::BinaryOp { left, op, right } => {
             let is_any_key = is_key(left) && matches!(op, Op::Gt | Op::GtEq | Op::NotEq) && is_at_most_zero(right);
             !is_any_key && !is_same(left, right) && (varies(left, room) || varies(right, room))
@@ -60,10 +55,6 @@ fn picks(condition: &Expr, is_negated: bool, room: u32) -> bool {
         Expr::Between { expr, low, .. } => !is_same(expr, low) && (varies(expr, room) || varies(low, room)),
         other => varies(other, room),
     }
-}
-
-fn is_either(expr: &Expr) -> bool {
-    matches!(expr, Expr::BinaryOp { op: Op::StringConcat, .. })
 }
 
 /// Whether a value depends on the row.

@@ -54,6 +54,8 @@ pub enum Act {
     ReadFile,
     WriteFile,
     Attach,
+    /// `COPY … FROM STDIN`, for which psql takes the lines that follow.
+    ReadInput,
     /// Uses files that we cannot name.
     ServerFiles,
     ServerProgram,

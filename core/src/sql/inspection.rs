@@ -81,7 +81,12 @@ impl Reader {
         let is_plain = |token: &Token<'_>| {
             token.is_name() || matches!(token.kind, Kind::String | Kind::Number | Kind::Dot | Kind::Comma)
         };
-        let is_understood = !what.is_empty() && what.iter().all(is_plain) && self.dialect != Dialect::Mssql;
+        let plain_part = match what {
+            [plain @ .., user, open, close] if user.is("current_user") && (open.text, close.text) == ("(", ")") => plain,
+            [count, _, star, _, plain @ ..] if count.keyword == K::COUNT && star.text == "*" => plain,
+            _ => what,
+        };
+        let is_understood = !plain_part.is_empty() && plain_part.iter().all(is_plain) && self.dialect != Dialect::Mssql;
         self.mark(if is_understood { Act::Inspect } else { Act::Unreadable }, tokens);
         match what {
             [create, kind, name @ ..] if create.keyword == K::CREATE && kind.is_any("table view") => {

@@ -13,8 +13,9 @@ pub struct Lexer<'a> {
     text: &'a str,
     dialect: Dialect,
     at: usize,
-    /// PostgreSQL reads a string that follows `E'…'` on a later line with escapes too, but psql does not.
-    after_escape_string: bool,
+    /// A string on the next line continues the last one: with escapes after `E'…'` for PostgreSQL but not for psql,
+    /// and perhaps as part of a file's name for DuckDB.
+    forbids_string: bool,
 }
 
 /// A token's kind and where it ends.
@@ -33,12 +34,15 @@ impl<'a> Iterator for Lexer<'a> {
         let (mut kind, end) = self.cut(start);
         let text = self.slice(start, end);
         self.at = end;
+        if self.dialect == Mssql {
+            kind = self.with_batches(kind, start, text);
+        }
         if kind != Kind::Comment {
             let is_string = kind == Kind::String;
-            if is_string && self.after_escape_string {
+            if is_string && self.forbids_string {
                 kind = Kind::Stray;
             }
-            self.after_escape_string = is_string && text.starts_with(['e', 'E']);
+            self.forbids_string = is_string && (text.starts_with(['e', 'E']) || self.dialect == Duckdb);
         }
         let keyword = if kind == Kind::Word { token::keyword(text) } else { Keyword::NoKeyword };
         Some(Token { kind, keyword, text, start: start as u32 })
@@ -49,7 +53,7 @@ impl<'a> Lexer<'a> {
     pub fn new(text: &'a str, dialect: Dialect) -> Self {
         // An editor's byte-order mark: each engine skips it, or fails on the word that it starts.
         let at = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
-        Self { text, dialect, at, after_escape_string: false }
+        Self { text, dialect, at, forbids_string: false }
     }
 
     /// Takes the line from `start` on, for a client's own command, and goes on after it.
@@ -60,6 +64,23 @@ impl<'a> Lexer<'a> {
 
     pub fn resume_at(&mut self, offset: usize) {
         self.at = offset;
+    }
+
+    /// SQL Server's tools end a batch at a line that starts with GO, and some do so even in a comment or string.
+    fn with_batches(&self, kind: Kind, start: usize, text: &str) -> Kind {
+        let is_go = |line: &str| {
+            let mut words = line.split_ascii_whitespace();
+            words.next().is_some_and(|word| word.eq_ignore_ascii_case("go"))
+                && words.next().is_none_or(|word| word.starts_with(|c: char| c.is_ascii_digit() || c == '-'))
+        };
+        match kind {
+            Kind::Word if text.eq_ignore_ascii_case("go") => {
+                let before = self.slice(0, start).trim_end_matches([' ', '\t']);
+                if before.is_empty() || before.ends_with('\n') { Kind::Semicolon } else { kind }
+            }
+            Kind::Comment | Kind::String | Kind::Quoted if text.lines().skip(1).any(is_go) => Kind::Stray,
+            _ => kind,
+        }
     }
 
     /// NUL past the end; input holds none.
@@ -97,6 +118,11 @@ impl<'a> Lexer<'a> {
             },
             (b'[', Mssql) => self.quoted(Kind::Quoted, at, b']', false),
             (b'[', Sqlite) => self.rest(at).find(']').map_or(self.unterminated(), |end| (Kind::Quoted, at + end + 1)),
+            (b'[', Generic) if self.slice(0, at).ends_with([' ', '.', '\n', ',', '(']) && next.is_ascii_alphabetic() => {
+                // To other engines, plain words in brackets are a subscript or a list that does nothing.
+                let end = self.end_of(at + 1, |byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b' '));
+                if self.byte(end) == b']' { (Kind::Quoted, end + 1) } else { (Kind::Open, at + 1) }
+            }
             (b'(' | b'[', _) | (b'{', Duckdb | Snowflake) => (Kind::Open, at + 1),
             (b')' | b']', _) | (b'}', Duckdb | Snowflake) => (Kind::Close, at + 1),
             (b',', _) => (Kind::Comma, at + 1),
@@ -108,7 +134,8 @@ impl<'a> Lexer<'a> {
                 self.operator(at)
             }
             (b'?', _) => self.ending_cleanly(Kind::Parameter, self.end_of(at + 1, |byte| byte.is_ascii_digit())),
-            (b':' | b'@', Sqlite) => self.named_parameter(at),
+            (b':', Sqlite) if next == b':' => (Kind::Operator, at + 2),
+(b':' | b'@', Sqlite) => self.named_parameter(at),
             (b'@', Mysql | Mssql | Bigquery) | (b'#', Mssql) => self.word(at),
             (b'@', Generic) if next.is_ascii_alphabetic() => self.word(at),
             // Stages, and SQLite's internal parameters.
@@ -130,6 +157,10 @@ impl<'a> Lexer<'a> {
 
     fn line_comment(&self, at: usize) -> Cut {
         let end = self.end_of(at, |byte| byte != b'\n' && (byte != b'\r' || matches!(self.dialect, Mysql | Sqlite)));
+        // A control character after `--` makes a comment for MySQL's server, but not for its client.
+        if self.dialect == Mysql && self.byte(at) == b'-' && !matches!(self.byte(at + 2), 0 | b' ' | b'\t' | b'\n' | b'\r') {
+            return (Kind::Stray, at + 2);
+        }
         let is_tested = matches!(self.dialect, Postgres | Mysql | Sqlite | Duckdb);
         let has_odd_break = || {
             self.slice(at, end).contains(['\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'])
@@ -219,7 +250,14 @@ impl<'a> Lexer<'a> {
     }
 
     fn number(&self, start: usize) -> Cut {
-        let digits = |at| self.end_of(at, |byte| byte.is_ascii_digit());
+        let has_groups = matches!(self.dialect, Postgres | Sqlite | Duckdb);
+        let digits = |at| {
+            let mut end = self.end_of(at, |byte| byte.is_ascii_digit());
+            while has_groups && end > at && self.byte(end) == b'_' && self.byte(end + 1).is_ascii_digit() {
+                end = self.end_of(end + 1, |byte| byte.is_ascii_digit());
+            }
+            end
+        };
         let whole = digits(start);
         if self.rest(start).starts_with("0x") && self.byte(start + 2).is_ascii_hexdigit() {
             return self.ending_cleanly(Kind::Number, self.end_of(start + 2, |byte| byte.is_ascii_hexdigit()));
@@ -235,6 +273,10 @@ impl<'a> Lexer<'a> {
             if self.byte(exponent).is_ascii_digit() {
                 end = digits(exponent);
             }
+        }
+        // MySQL's names may start with digits.
+        if self.dialect == Mysql && end == whole && is_word_byte(self.byte(end)) {
+            return self.word(start);
         }
         self.ending_cleanly(Kind::Number, end)
     }
@@ -266,7 +308,7 @@ impl<'a> Lexer<'a> {
     fn named_parameter(&self, start: usize) -> Cut {
         let end = self.end_of(start + 1, is_word_byte);
         // SQLite takes `$name(…)` as one token, whatever quotes it holds.
-        let is_plain = end > start + 1 && self.slice(start, end).is_ascii() && !matches!(self.byte(end), b'(' | b'\'');
+        let is_plain = end > start + 1 && self.slice(start, end).is_ascii() && !matches!(self.byte(end), b'(' | b'\'') && (self.dialect != Sqlite || self.byte(end) != b':');
         (if is_plain { Kind::Parameter } else { Kind::Stray }, end)
     }
 

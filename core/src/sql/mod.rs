@@ -22,6 +22,7 @@ mod inspection;
 mod lexer;
 pub(crate) mod names;
 mod pieces;
+mod rewrites;
 mod scopes;
 mod split;
 mod statements;

@@ -200,6 +200,16 @@ impl<'a> Pieces<'_, 'a> {
             {
                 return self.kept.extend([Token::made_up("IS", K::IS), Token::made_up("NULL", K::NULL)]);
             }
+            (Kind::Word, _) if dialect.may_be(Dialect::Mysql) && matches!(last.keyword, K::UPDATE | K::DELETE) && token.is_any("low_priority quick ignore") => {
+                // Elsewhere these can be the table's name.
+                if dialect == Dialect::Mysql {
+                    return;
+                }
+                self.reader.mark(Act::ReadAny, &[token]);
+            }
+            (Kind::Operator, _) if dialect == Dialect::Mysql && matches!(token.text, "||" | "&&") => {
+                return self.push(if token.text == "||" { Token::made_up("OR", K::OR) } else { Token::made_up("AND", K::AND) });
+            }
             (Kind::Word, _) if dialect == Dialect::Mysql && token.text.contains('_') && token.is_any(MYSQL_UNITS) => {
                 return self.kept.push(Token { keyword: K::DAY, ..token });
             }
@@ -263,7 +273,7 @@ impl<'a> Pieces<'_, 'a> {
 
     fn take_link(&mut self, chain: Chain, start: usize) -> bool {
         let after_separator = self.kept.get(start + 1..).unwrap_or_default();
-        let is_alternative = self.kept.get(start).is_some_and(|link| link.keyword == K::OR || link.text == "||");
+        let is_alternative = self.kept.get(start).is_some_and(|link| link.keyword == K::OR);
         let taken = match chain {
             // After FROM the items may be tables, and to DuckDB a string is a file.
             Chain::List if self.level.in_tables => None,
@@ -315,7 +325,7 @@ fn precedes_other_table(last: &Token<'_>) -> bool {
 
 fn is_noise(last: &Token<'_>, token: &Token<'_>) -> bool {
     match token.keyword {
-        K::ONLY => matches!(last.keyword, K::FROM | K::JOIN | K::UPDATE),
+        K::ONLY => last.kind == Kind::Comma || matches!(last.keyword, K::FROM | K::JOIN | K::UPDATE | K::USING | K::INTO),
         _ => matches!(last.kind, Kind::Open | Kind::Comma) && token.is("variadic"),
     }
 }

@@ -20,6 +20,7 @@ impl Reader {
     pub(super) fn text(&mut self, text: &str) {
         self.statements(text);
         if self.dialect == Dialect::Generic {
+            
             self.compare_engines(text);
         }
     }
@@ -31,6 +32,7 @@ impl Reader {
             let is_end = match token.kind {
                 Kind::Comment => continue,
                 Kind::Semicolon => true,
+Kind::Operator => self.dialect == Dialect::Snowflake && token.text == "->>",
                 Kind::Word => depth == 0 && self.dialect.may_be(Dialect::Mssql) && self.starts_anew(&tokens, &token),
                 _ => false,
             };
@@ -40,7 +42,7 @@ impl Reader {
                 depth = 0;
             }
             match token.kind {
-                Kind::Semicolon => continue,
+                Kind::Semicolon | Kind::Operator if is_end => continue,
                 Kind::Open => depth += 1,
                 Kind::Close => depth = depth.saturating_sub(1),
                 _ => {}
@@ -54,14 +56,14 @@ impl Reader {
     fn starts_anew(&self, before: &[Token<'_>], word: &Token<'_>) -> bool {
         let (Some(first), Some(last)) = (before.first(), before.last()) else { return false };
         let awaits_more = matches!(last.kind, Kind::Comma | Kind::Dot)
-            || (last.kind == Kind::Operator && last.text != "*")
+            || (last.kind == Kind::Operator && !matches!(last.text, "*" | ":"))
             || matches!(last.keyword, K::SELECT | K::AS | K::BY | K::WHERE | K::AND | K::OR | K::ON | K::FOR | K::THEN);
         if awaits_more {
             return false;
         }
         match (first.keyword, word.keyword) {
             (K::SELECT | K::WITH, K::SELECT) if self.dialect == Dialect::Mssql => {
-                last.kind != Kind::Close && !matches!(last.keyword, K::UNION | K::ALL | K::EXCEPT | K::INTERSECT)
+                (last.kind != Kind::Close || first.keyword == K::SELECT) && !matches!(last.keyword, K::UNION | K::ALL | K::EXCEPT | K::INTERSECT)
             }
             (K::DECLARE | K::SET | K::USE, K::SELECT) => true,
             // These take such words as clauses, and ask whatever follows.

@@ -6,7 +6,7 @@ use sqlparser::keywords::Keyword as K;
 
 use super::{
     Act, Dialect, Reader,
-    token::{Kind, Token, span_of},
+    rewrites::rewritten, token::{Kind, Token, span_of},
 };
 
 /// After this many statements that do not parse, the rest are only scanned: a failing parse can take far longer.
@@ -63,6 +63,7 @@ impl Reader {
             K::ANALYZE if starts_query(second) && second.keyword != K::TABLE => return self.query(rest),
             K::CREATE | K::ALTER | K::DROP => return self.definition(verb.keyword, rest, tokens),
             K::COPY => return self.copy(rest, tokens),
+            K::PIVOT | K::UNPIVOT if self.dialect == Dialect::Duckdb => return self.pivot(rest),
             _ if verb.is("summarize") => return self.explain(rest, tokens),
             K::SHOW => self.show(rest, tokens),
             K::PRAGMA => self.pragma(rest, tokens),
@@ -72,6 +73,9 @@ impl Reader {
             }
             K::SET if rest.iter().take(2).any(|word| word.is_any("role authorization password")) => {
                 self.mark(Act::Privileges, tokens);
+            }
+            K::SET if rest.iter().any(|word| word.is_any("general_log_file slow_query_log_file")) => {
+                self.mark(Act::ServerFiles, tokens);
             }
             K::SET => self.mark(setting(rest), tokens),
             K::USE if rest.len() == 1 => self.name_after(Act::Use, rest, tokens),
@@ -95,6 +99,14 @@ impl Reader {
             }
             K::LOAD if rest.iter().take(4).any(|word| word.is_any("data xml")) => self.mark(Act::ServerFiles, tokens),
             K::LOAD => self.mark(Act::ServerProgram, tokens),
+            K::CALL if self.dialect == Dialect::Duckdb => {
+                return self.query(&[&[Token::made_up("FROM", K::FROM)], rest].concat());
+            }
+            K::EXEC | K::EXECUTE if self.dialect == Dialect::Mssql && is_description(rest) => self.mark(Act::Inspect, tokens),
+            K::IMPORT if self.dialect == Dialect::Duckdb => self.mark(Act::ServerFiles, tokens),
+            _ if verb.is("checksum") && second.keyword == K::TABLE && self.dialect == Dialect::Mysql => {
+                return self.query(rest);
+            }
             K::EXEC | K::EXECUTE | K::PREPARE | K::CALL | K::DO => {
                 self.dynamic(tokens);
                 self.scan_changes(tokens);
@@ -110,10 +122,29 @@ impl Reader {
     }
 
     pub(super) fn query(&mut self, tokens: &[Token<'_>]) {
-        if self.failures >= MOST_FAILURES || !self.parse(tokens) {
+        let first_found = self.found.len();
+        let is_parsed = self.failures < MOST_FAILURES && (self.parse(tokens) || rewritten(tokens, self.dialect).is_some_and(|tokens| {
+            self.found.truncate(first_found);
+            self.parse(&tokens)
+        }));
+        if !is_parsed {
             self.failures += 1;
             self.give_up(tokens);
         }
+    }
+
+    /// DuckDB's `PIVOT t ON a USING b` evaluates what `FROM t SELECT a, b` does.
+    fn pivot(&mut self, rest: &[Token<'_>]) {
+        let mut query = [&[Token::made_up("FROM", K::FROM)], rest].concat();
+        for (index, word) in outside_brackets(rest) {
+            let replacement = match word.keyword {
+                K::ON => Token::made_up("SELECT", K::SELECT),
+                K::USING => Token { kind: Kind::Comma, keyword: K::NoKeyword, ..*word },
+                _ => continue,
+            };
+            query.get_mut(index + 1).into_iter().for_each(|token| *token = replacement);
+        }
+        self.query(&query);
     }
 
     fn give_up(&mut self, tokens: &[Token<'_>]) {
@@ -155,6 +186,9 @@ impl Reader {
             }
             _ => self.name_after(if is_export { Act::Read } else { Act::Insert }, source, tokens),
         }
+        if !is_export && place.is_any("stdin stdout") {
+            self.mark(Act::ReadInput, tokens);
+        }
         if !place.is_any("stdin stdout program") {
             self.file(if is_export { Act::WriteFile } else { Act::ReadFile }, &[*place], tokens);
         }
@@ -187,7 +221,7 @@ impl Reader {
                 Act::Lock
             }
             K::BEGIN | K::START if rest.iter().any(|word| word.keyword == K::WRITE) => Act::Setting,
-            K::BEGIN | K::START => Act::Unreadable,
+            K::BEGIN | K::START => return self.give_up(tokens),
             K::SAVEPOINT if names_savepoint => Act::Transaction,
             K::RELEASE | K::ROLLBACK if self.in_transaction && names_savepoint && !is_plain => Act::Transaction,
             _ if is_plain && core::mem::take(&mut self.in_transaction) => Act::Transaction,
@@ -202,6 +236,17 @@ pub fn starts_query(token: &Token<'_>) -> bool {
     token.text == "("
         || matches!(token.keyword, K::SELECT | K::WITH | K::VALUES | K::TABLE | K::FROM)
         || matches!(token.keyword, K::INSERT | K::UPDATE | K::DELETE | K::MERGE)
+}
+
+/// A call of one of SQL Server's procedures that describe the database, with plain arguments.
+fn is_description(call: &[Token<'_>]) -> bool {
+    let procedures = "sp_help sp_helptext sp_helpindex sp_helpconstraint sp_helpdb sp_columns sp_tables sp_pkeys \
+        sp_fkeys sp_databases sp_who sp_who2";
+    match call {
+        [name] => name.is_any(procedures),
+        [name, subject] => name.is_any(procedures) && (subject.kind == Kind::String || subject.is_name()),
+        _ => false,
+    }
 }
 
 /// What follows SET.

@@ -141,6 +141,7 @@ impl VisitorMut for Walk<'_> {
             self.aliases.extend(alias.map(str::to_lowercase));
         }
         match table {
+            TableFactor::Table { name, args: Some(call), .. } if self.is_hint(&call.args) => self.table(name),
             TableFactor::Table { name, args: Some(call), .. } => self.call(name, &call.args),
             TableFactor::Function { name, args, .. } => self.call(name, args),
             TableFactor::Table { name, .. } | TableFactor::SemanticView { name, .. } => self.table(name),
@@ -206,6 +207,12 @@ impl Walk<'_> {
         }
     }
 
+    /// SQL Server takes `t (NOLOCK)` for a table with a hint.
+    fn is_hint(&self, args: &[FunctionArg]) -> bool {
+        self.reader.dialect == Dialect::Mssql
+            && matches!(args, [FunctionArg::Unnamed(FunctionArgExpr::Expr(Expr::Identifier(hint)))] if hint.value.eq_ignore_ascii_case("nolock"))
+    }
+
     fn merge(&mut self, merge: &Merge) {
         let takes_the_rest = merge.clauses.iter().any(|clause| {
             clause.clause_kind == MergeClauseKind::NotMatchedBySource
@@ -247,10 +254,15 @@ impl Walk<'_> {
 
     fn table(&mut self, table: &ObjectName) {
         let Some(name) = self.spelled(table) else { return };
+        // Where sqlparser does not know this word, it takes the table after it for an alias.
+        if name.text.eq_ignore_ascii_case("only") {
+            return self.write(Act::ReadAny, None);
+        }
         let dialect = self.reader.dialect;
         if dialect.may_be(Dialect::Duckdb) {
             let path = || table.0.iter().filter_map(|part| part.as_ident()).map(|part| part.value.as_str());
-            if functions::is_file_name(&name.text.replace('"', "")) {
+            let is_string = || table.0.iter().any(|part| part.as_ident().is_some_and(|part| part.quote_style == Some('\'')));
+            if functions::is_file_name(&name.text.replace('"', "")) || (dialect == Dialect::Duckdb && is_string()) {
                 // With no dialect, `logs.json` may as well be a table.
                 let is_guess = dialect == Dialect::Generic && table.0.len() > 1;
                 let path = path().collect::<Vec<_>>().join(".");
@@ -304,7 +316,12 @@ impl Walk<'_> {
     }
 
     /// The name, unless it is our own blank.
-    fn spelled(&self, table: &ObjectName) -> Option<Name> {
+    fn spelled(&mut self, table: &ObjectName) -> Option<Name> {
+        // Snowflake's `IDENTIFIER(…)`.
+        if table.0.iter().any(|part| part.as_ident().is_none()) {
+            self.reader.note(Act::Dynamic, String::new(), Span::default());
+            return None;
+        }
         let name = Name::of_object(self.reader.dialect, table);
         let is_quoted = || table.0.iter().any(|part| part.as_ident().is_some_and(|part| part.quote_style.is_some()));
         (name.span.end > 0 || name.text != super::Token::BLANK.text || is_quoted()).then_some(name)

@@ -6,25 +6,22 @@ use super::Session;
 use crate::{
     fact::{Access, Kind, Unknown},
     shell::analysis::Analysis,
-    sql::{Act, Found, clients::dot_words},
+    sql::{Act, Found, clients::dot_words, is_among},
     text::Arg,
 };
 
-/// Commands that show the database or change how it is shown, with their usual short forms.
-const HARMLESS: &str = "bail changes columns databases dbinfo dump echo eqp exit explain fullschema head header headers \
-    help indexes indices lint maxrows maxwidth mode nullvalue print prompt q quit rows scanstats sch schema separator \
-    sha3sum show stats tab table tables timeout timer version vfsinfo vfslist vfsname width";
+/// Commands that show the database, with their usual short forms.
+const LOOKING: &str = "databases dbinfo fullschema indexes indices lint sch schema show tab table tables vfsinfo vfslist vfsname";
+/// Commands that change how results are shown.
+const DISPLAY: &str = "bail binary changes columns crlf echo eqp exit explain head header headers help maxrows maxwidth \
+    mode nullvalue print q quit rows scanstats sep separator stats timeout timer version width";
 
 impl<'a> Analysis<'a> {
     pub(super) fn dot_command(&mut self, line: Arg<'a>, session: &mut Session<'_, '_, 'a>) {
         let text = line.text.raw().get(1..).unwrap_or_default();
         let name = text.split_ascii_whitespace().next().unwrap_or_default();
-        if HARMLESS.split(' ').any(|harmless| harmless == name) {
-            return self.note_act(
-                if matches!(name, "dump" | "sha3sum") { Act::ReadAny } else { Act::Inspect },
-                line,
-                session,
-            );
+        if is_among(name, DISPLAY) {
+            return;
         }
         let words = dot_words(text).unwrap_or_default();
         let arguments = words.get(1..).unwrap_or_default();
@@ -33,7 +30,17 @@ impl<'a> Analysis<'a> {
             |command: &str, shortest: usize| name.len() >= shortest && command.starts_with(name) && !words.is_empty();
         let change = |act, subject: &str| Found::new(act, subject, line.span);
         let is_file = |word: &str| !word.starts_with('-');
+        let is_pattern = |word: &&str| !word.contains(['\'', '"', ';']);
         match *arguments {
+            _ if is_among(name, LOOKING) && !words.is_empty() && arguments.iter().all(is_pattern) => {
+                self.note_act(Act::Inspect, line, session);
+            }
+            [table] if name == "dump" && table.chars().all(char::is_alphanumeric) => {
+                self.note_act(Act::Read, line.with(table), session);
+            }
+            _ if is_among(name, "dump sha3sum") && !words.is_empty() && arguments.iter().all(is_pattern) => {
+                self.note_act(Act::ReadAny, line, session);
+            }
             _ if is("shell", 2) || is("system", 2) => {
                 let quoted = |word: &&str| if word.contains(' ') { format!("\"{word}\"") } else { String::from(*word) };
                 let command = self.plain(&arguments.iter().map(quoted).collect::<Vec<_>>().join(" "));

@@ -34,6 +34,8 @@ struct Session<'s, 'r, 'a> {
     /// Whether it has opened nothing but memory and read-only files, so that changes are lost or refused.
     keeps_nothing: bool,
     has_written: bool,
+    /// Whether something has taken part of the input, so that the rest of a script may be cut anywhere.
+    lost_input: bool,
 }
 
 impl Session<'_, '_, '_> {
@@ -81,14 +83,16 @@ impl<'a> Analysis<'a> {
         let dialect = match call.name {
             name if name.contains("sqlite") => Dialect::Sqlite,
             name if name.contains("duckdb") => Dialect::Duckdb,
-            name if name.contains("psql") => Dialect::Postgres,
+            name if name.contains("psql") || name.contains("pg_") => Dialect::Postgres,
             _ => Dialect::Mysql,
         };
         let keeps_nothing = matches!(dialect, Dialect::Sqlite | Dialect::Duckdb);
-        let mut session = Session { run, dialect, files: Vec::new(), keeps_nothing, has_written: false };
+        let mut session = Session { run, dialect, files: Vec::new(), keeps_nothing, has_written: false, lost_input: false };
         self.check_client_settings(&session);
         let is_done = if session.is_embedded() {
             self.embedded_shell(operands, &mut session)
+        } else if call.name.contains("dump") || call.name.contains("pg_") {
+            return self.server_tool(operands, &session);
         } else {
             self.server_shell(operands, &mut session)
         };
@@ -144,7 +148,7 @@ impl<'a> Analysis<'a> {
     }
 
     /// Notes an access to a file that an embedded engine opens, and returns its path.
-    fn data_file(&mut self, access: Access, name: Arg<'a>, session: &Session<'_, '_, 'a>) -> Arg<'a> {
+    fn data_file(&mut self, access: Access, name: Arg<'a>, session: &mut Session<'_, '_, 'a>) -> Arg<'a> {
         let mut path = name;
         if session.dialect == Dialect::Duckdb {
             let raw = name.text.raw();
@@ -159,8 +163,14 @@ impl<'a> Analysis<'a> {
         } else if name.text.raw().starts_with("file:") || name.text.raw().starts_with('~') {
             path.text = Hole::Unknown.text();
         }
-        self.touch(access, session.run.world.cwd, path, None);
+        self.use_file(access, path, session);
         path
+    }
+
+    fn use_file(&mut self, access: Access, path: Arg<'a>, session: &mut Session<'_, '_, 'a>) {
+        let path = self.touch(access, session.run.world.cwd, path, None);
+        let is_stream = |part| matches!(part, "stdin" | "fd");
+        session.lost_input |= access == Access::Read && path.raw().split('/').any(is_stream);
     }
 
     /// An argument that is either one of the shell's commands or SQL alone.
@@ -168,7 +178,13 @@ impl<'a> Analysis<'a> {
         let Some(text) = self.code(argument.text, argument.span) else { return };
         match (session.dialect, text.as_bytes().first()) {
             (Dialect::Postgres, Some(b'\\')) => self.psql_command(argument.with(text), session),
-            (Dialect::Sqlite | Dialect::Duckdb, Some(b'.')) => self.dot_command(argument.with(text), session),
+            (Dialect::Sqlite | Dialect::Duckdb, Some(b'.')) => {
+                // Versions differ on whether an argument can hold several lines.
+                if text.trim_ascii_end().contains('\n') {
+                    self.sql_script(argument.with(text), session);
+                }
+                self.dot_command(argument.with(text), session);
+            }
             _ => self.run_sql(argument.with(text), session),
         }
     }
@@ -176,6 +192,7 @@ impl<'a> Analysis<'a> {
     fn sql_file(&mut self, file: Arg<'a>, session: &mut Session<'_, '_, 'a>) {
         let stream = match file.text.raw() {
             "-" => self.stdin,
+"/dev/null" => return,
             _ => {
                 let path = self.touch(Access::Read, session.run.world.cwd, file, None);
                 self.stream_from(path)
@@ -201,11 +218,20 @@ impl<'a> Analysis<'a> {
     /// Text in which SQL and the shell's commands take turns.
     fn sql_script(&mut self, script: Arg<'a>, session: &mut Session<'_, '_, 'a>) {
         let Some(text) = self.code(script.text, script.span) else { return };
-        for part in sql::clients::parts(text, session.dialect) {
+        session.lost_input = false;
+ for part in sql::clients::parts(text, session.dialect) {
             let (Part::Sql(words) | Part::Command(words) | Part::Unclear(words)) = part;
             let word = Arg::new(Text::new(words), self.place(words, Span::new(0, words.len()), script.span));
+            if session.lost_input && !words.trim_ascii().is_empty() {
+                self.unknown(Unknown::Script, word.span);
+            }
             match (part, session.dialect) {
-                (Part::Sql(_), _) => self.run_sql(word, session),
+                (Part::Sql(_), _) => {
+                    self.run_sql(word, session);
+                    if session.lost_input && words.trim_ascii().trim_end_matches(';').contains(';') {
+                        self.unknown(Unknown::Script, word.span);
+                    }
+                }
                 (Part::Unclear(_), _) => self.note_act(Act::Unreadable, word, session),
                 (Part::Command(_), Dialect::Postgres) => self.psql_command(word, session),
                 (Part::Command(_), Dialect::Mysql) => self.mysql_command(word, session),
@@ -245,6 +271,7 @@ impl<'a> Analysis<'a> {
             // The connection is the shell's own.
             Act::EndTransaction => found.act = Act::Transaction,
             Act::SessionSetting => return,
+ Act::ReadInput => return session.lost_input = true,
             Act::Use => found.act = Act::EnterSchema,
             _ if !session.is_embedded() => {}
             Act::ReadFile | Act::WriteFile => {
@@ -274,7 +301,11 @@ impl<'a> Analysis<'a> {
     }
 
     /// Runs a command for the shell, which feeds it data that we cannot know.
-    fn shell_escape(&mut self, command: Arg<'a>, session: &Session<'_, '_, 'a>) {
+    fn shell_escape(&mut self, command: Arg<'a>, session: &mut Session<'_, '_, 'a>) {
+        // These two never read their input.
+        let is_plain = command.text.raw().bytes().all(|byte| byte.is_ascii_alphanumeric() || b" -_./=:".contains(&byte));
+        let program = command.text.raw().split_ascii_whitespace().next().unwrap_or_default();
+        session.lost_input |= !(is_plain && matches!(program, "echo" | "ls"));
         if command.text.raw().trim().is_empty() {
             return self.unknown(Unknown::Value, command.span);
         }
@@ -285,17 +316,19 @@ impl<'a> Analysis<'a> {
     }
 
     /// A file, or a command after `|`.
-    fn redirect_results(&mut self, access: Access, place: Arg<'a>, session: &Session<'_, '_, 'a>) {
-        match place.text.raw().strip_prefix('|') {
-            Some(command) => self.shell_escape(place.with(command), session),
-            None => {
-                let path = Arg { text: self.with_home(place.text.raw()), ..place };
-                self.touch(access, session.run.world.cwd, path, None);
-                // Only some commands expand a tilde.
-                if path != place {
-                    self.touch(access, session.run.world.cwd, place, None);
-                }
-            }
+    fn redirect_results(&mut self, access: Access, place: Arg<'a>, session: &mut Session<'_, '_, 'a>) {
+        if let Some(command) = place.text.raw().strip_prefix('|') {
+            let lost_input = session.lost_input;
+            self.shell_escape(place.with(command), session);
+            // A command that takes the results has those for its input.
+            session.lost_input &= lost_input || access == Access::Read;
+            return;
+        }
+        let path = Arg { text: self.with_home(place.text.raw()), ..place };
+        self.use_file(access, path, session);
+        // Only some commands expand a tilde.
+        if path != place {
+            self.use_file(access, place, session);
         }
     }
 }

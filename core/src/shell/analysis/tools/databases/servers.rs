@@ -3,23 +3,24 @@
 use super::Session;
 use crate::{
     fact::{Access, Kind, Unknown},
-    shell::analysis::{Analysis, bindings::Value},
+    programs::Modifier, shell::analysis::{Analysis, bindings::Value},
     sql::{
         Act, Dialect,
-        clients::{self, Place},
+        clients::{self, Place}, is_among,
     },
     text::{Arg, Text},
 };
 
-const HOST_VARIABLES: [&str; 4] = ["PGHOST", "PGHOSTADDR", "PGSERVICE", "MYSQL_HOST"];
+const HOST_VARIABLES: &str = "PGHOST PGHOSTADDR PGSERVICE MYSQL_HOST MARIADB_HOST";
 /// Variables that name start-up files, programs or server settings.
-const STEERING_VARIABLES: &str = "PSQLRC PGOPTIONS PGSYSCONFDIR PGSERVICEFILE PGCLIENTENCODING PSQL_PAGER PSQL_HISTORY \
+const STEERING_VARIABLES: &str = "PSQLRC PGOPTIONS PGSYSCONFDIR PGSERVICEFILE PGCLIENTENCODING PSQL_PAGER PSQL_HISTORY PGPASSFILE \
     MYSQL_HOME MARIADB_HOME MYSQL_GROUP_SUFFIX MYSQL_HISTFILE LIBMYSQL_PLUGINS LIBMYSQL_PLUGIN_DIR SQLITE_HISTORY";
 /// psql's commands that describe things or change how they are shown. All that start with `d` are such too.
 const HARMLESS_PSQL: &str =
     "? a C conninfo echo f H h help l l+ list list+ q qecho quit sf sf+ sv sv+ t timing warn x z";
-const HARMLESS_PSQL_VARIABLES: [&str; 6] =
-    ["ON_ERROR_STOP", "ON_ERROR_ROLLBACK", "ECHO", "QUIET", "VERBOSITY", "FETCH_COUNT"];
+const HARMLESS_PSQL_VARIABLES: &str = "ON_ERROR_STOP ON_ERROR_ROLLBACK ECHO ECHO_HIDDEN QUIET VERBOSITY FETCH_COUNT";
+/// Keys of a connection string that pick no host, file or server setting.
+const PLAIN_KEYS: &str = "dbname user password port sslmode connect_timeout application_name";
 
 impl<'a> Analysis<'a> {
     pub(super) fn check_client_settings(&mut self, session: &Session<'_, '_, 'a>) {
@@ -27,7 +28,7 @@ impl<'a> Analysis<'a> {
         for name in STEERING_VARIABLES.split(' ').filter(|name| matches!(world.value(name), Value::Scalar(_))) {
             self.note_act(Act::Setting, Arg::new(Text::new(name), span), session);
         }
-        for name in HOST_VARIABLES.into_iter().filter(|_| !session.is_embedded()) {
+        for name in HOST_VARIABLES.split(' ').filter(|_| !session.is_embedded()) {
             if let Value::Scalar(host) = world.value(name) {
                 self.database_host(Arg::new(host, span));
             }
@@ -43,27 +44,79 @@ impl<'a> Analysis<'a> {
 
     /// psql takes a whole connection string for a database's name.
     fn database_name(&mut self, name: Arg<'a>) {
-        if name.text.raw().contains("://") {
-            self.connect(Kind::Fetch, name);
-        } else if name.text.raw().contains('=') || name.text.is_opaque() || name.many {
-            let host = name.text.raw().split(' ').find_map(|setting| setting.strip_prefix("host="));
-            self.note(Kind::Fetch, Text::new(host.unwrap_or("a database server")), name.span);
+        let raw = name.text.raw();
+        if name.text.is_opaque() || name.many {
+            return self.unknown(Unknown::Value, name.span);
+        }
+        let (settings, separator) = match raw.split_once("://") {
+            Some((_, address)) => {
+                if !address.starts_with(['/', '?']) {
+                    self.connect(Kind::Fetch, name);
+                }
+                // A list of hosts, or one that libpq would cut out otherwise than a URL parser.
+                let authority = address.split('/').next().unwrap_or_default();
+                if authority.contains([',', '#', '\\']) || authority.matches('@').count() > 1 || authority.rsplit_once('@').is_some_and(|(user, _)| user.contains('?')) {
+                    self.unknown(Unknown::Value, name.span);
+                }
+                (address.split_once('?').map_or("", |(_, settings)| settings), '&')
+            }
+            None => (if raw.contains('=') { raw } else { "" }, ' '),
+        };
+        for setting in settings.split(separator).filter(|setting| !setting.is_empty()) {
+            match setting.split_once('=').filter(|_| !setting.contains(['\'', '\\', '%']) && !setting.contains(char::is_whitespace)) {
+                Some(("host" | "hostaddr", host)) => self.database_host(name.with(host)),
+                Some((key, _)) if is_among(key, PLAIN_KEYS) => {}
+                _ => self.unknown(Unknown::Value, name.span),
+            }
+        }
+    }
+
+    /// Judges the server and the database that the arguments pick.
+    fn choose_server(&mut self, database: Option<&Arg<'a>>, session: &Session<'_, '_, 'a>) {
+        let (call, is_postgres) = (session.run.call, session.dialect == Dialect::Postgres);
+        let values = call.flags.iter().filter_map(|flag| Some((flag.name, flag.value?)));
+        for (name, value) in values.chain(database.map(|name| ("", *name))) {
+            match (name, is_postgres) {
+                ("-h" | "--host", _) => self.database_host(value),
+                ("-P" | "--port" | "--protocol", false) if !call.has_flag(&["-h", "--host"]) => {
+                    self.note(Kind::Fetch, Text::new("localhost"), value.span);
+                }
+                ("" | "-d" | "--dbname", true) => self.database_name(value),
+                ("" | "-D" | "--database", false) if value.many => self.unknown(Unknown::Value, value.span),
+                ("" | "-D" | "--database", false) => self.note_act(Act::EnterSchema, value, session),
+                _ => {}
+            }
+        }
+    }
+
+    /// pg_dump, pg_restore, pg_isready and mysqldump.
+    pub(super) fn server_tool(&mut self, operands: &[Arg<'a>], session: &Session<'_, '_, 'a>) {
+        let call = session.run.call;
+        let whole = Arg::new(Text::default(), call.span);
+        let restores = call.name.contains("restore");
+        self.choose_server(operands.first().filter(|_| !restores), session);
+        if restores {
+            operands.iter().for_each(|dump| _ = self.touch(Access::Read, session.run.world.cwd, *dump, None));
+            if call.has_flag(&["-d", "--dbname"]) {
+                self.note_act(if call.has_flag(&["-c", "--clean"]) { Act::Destroy } else { Act::Define }, whole, session);
+                self.note_act(Act::Dynamic, whole, session);
+            }
+        } else if call.name.contains("dump") && !call.has(Modifier::Instead) {
+            let has_no_rows = call.has_flag(&["--schema-only", "--no-data", if session.dialect == Dialect::Postgres { "-s" } else { "-d" }]);
+            self.note_act(if has_no_rows { Act::Inspect } else { Act::ReadAny }, whole, session);
         }
     }
 
     /// Returns whether the arguments held the commands, so that input is not read.
     pub(super) fn server_shell(&mut self, operands: &[Arg<'a>], session: &mut Session<'_, '_, 'a>) -> bool {
         let (call, is_psql) = (session.run.call, session.dialect == Dialect::Postgres);
-        operands.iter().for_each(|name| self.database_name(*name));
+        self.choose_server(operands.first(), session);
+        // With `-d` or `-U`, psql takes its operands for whichever is missing.
+        operands.iter().skip(1).filter(|_| is_psql).for_each(|name| self.database_name(*name));
         let mut statements = alloc::vec::Vec::new();
         for (name, value) in call.flags.iter().filter_map(|flag| Some((flag.name, flag.value?))) {
             match (name, is_psql) {
-                ("-h" | "--host", _) => self.database_host(value),
-                ("-P" | "--port" | "--protocol", false) if !call.has_flag(&["-h", "--host"]) => {
-                    self.note(Kind::Fetch, Text::new("localhost"), value.span);
-                }
-                ("-d" | "--dbname", true) => self.database_name(value),
-                ("-c" | "--command", true) => self.sql_argument(value, session),
+("-c" | "--command", true) => self.sql_argument(value, session),
                 ("-f" | "--file", true) => self.sql_file(value, session),
                 ("-o" | "--output", true) => self.redirect_results(Access::Write, value, session),
                 ("-v" | "--set" | "--variable", true) if !is_harmless_assignment(value.text.raw()) => {
@@ -80,9 +133,8 @@ impl<'a> Analysis<'a> {
             });
             self.sql_script(joined, session);
         }
-        let flags: &[&str] =
-            if is_psql { &["-c", "--command", "-f", "--file", "-l", "--list"] } else { &["-e", "--execute"] };
-        call.has_flag(flags)
+        let has_commands = |name| matches!(name, "-c" | "--command" | "-f" | "--file" | "-l" | "--list");
+        !statements.is_empty() || (is_psql && call.flags.iter().any(|flag| has_commands(flag.name)))
     }
 
     pub(super) fn psql_command(&mut self, line: Arg<'a>, session: &mut Session<'_, '_, 'a>) {
@@ -122,14 +174,16 @@ impl<'a> Analysis<'a> {
         let Some((statement, place, is_export)) = clients::copy(arguments) else {
             return self.unknown(Unknown::Script, line.span);
         };
+        let lost_input = session.lost_input;
         self.run_sql(Arg { text: self.concat(&["COPY ", &statement]), ..line }, session);
+        session.lost_input = lost_input;
         match place {
             Place::File(path) => {
                 let path = Arg { text: self.with_home(self.plain(&path).raw()), ..line };
-                self.touch(if is_export { Access::Write } else { Access::Read }, session.run.world.cwd, path, None);
+                self.use_file(if is_export { Access::Write } else { Access::Read }, path, session);
             }
             Place::Program(command) => self.shell_escape(Arg { text: self.plain(&command), ..line }, session),
-            Place::Stream => {}
+            Place::Stream => session.lost_input |= !is_export,
         }
     }
 
@@ -149,14 +203,17 @@ impl<'a> Analysis<'a> {
             "\\T" | "tee" if !argument.text.raw().contains(' ') => {
                 _ = self.touch(Access::Write, session.run.world.cwd, argument, None)
             }
+            
             "\\q" | "exit" | "quit" | "\\s" | "status" | "notee" | "nopager" if argument.text.raw().is_empty() => {}
             _ => self.unknown(Unknown::Script, line.span),
         }
     }
 }
 
+/// psql's own variables are in upper case. Any other matters only where it is filled in, which asks.
 fn is_harmless_assignment(text: &str) -> bool {
     text.split_once(['=', ' ']).is_some_and(|(name, value)| {
-        HARMLESS_PSQL_VARIABLES.contains(&name) && value.chars().all(char::is_alphanumeric)
+        (is_among(name, HARMLESS_PSQL_VARIABLES) && value.chars().all(char::is_alphanumeric))
+            || (name.contains(char::is_lowercase) && name.chars().all(|c| c.is_alphanumeric() || c == '_'))
     })
 }
