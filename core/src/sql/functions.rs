@@ -26,11 +26,11 @@ fn harmless(dialect: Dialect) -> &'static str {
 
 /// What a function or procedure of `engine` is known to do. A `*` at the end stands for any rest.
 pub fn act_of(engine: Dialect, name: &str) -> Option<Act> {
-    let is_match = |pattern: &str| match pattern.strip_suffix('*') {
-        Some(start) => starts_with(name, start),
-        None => name.eq_ignore_ascii_case(pattern),
+    let is_match = |pattern: &[u8]| match pattern {
+        [start @ .., b'*'] => name.as_bytes().get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start)),
+        _ => name.as_bytes().eq_ignore_ascii_case(pattern),
     };
-    let is_listed = |names: &str| names.split(' ').any(is_match);
+    let is_listed = |names: &str| names.as_bytes().split(|byte| *byte == b' ').any(is_match);
     match engine {
         Postgres => first_match! { is_listed;
             "pg_read_* pg_ls_* pg_stat_file pg_file_* pg_logdir_ls lo_import lo_export" => Act::ServerFiles,
@@ -113,7 +113,7 @@ pub fn is_harmless_in(dialect: Dialect, schema: &str, name: &str) -> bool {
 
 /// What a harmless function has to do with tables. `Read` is of the table that its first argument names.
 pub fn act_of_harmless(name: &str) -> Option<Act> {
-    if name.len() < 10 {
+    if name.len() < "result_scan".len() {
         None
     } else if is_among(name, SHOWING_ANY_ROWS) {
         Some(Act::ReadAny)

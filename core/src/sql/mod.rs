@@ -22,6 +22,7 @@ mod inspection;
 mod lexer;
 pub(crate) mod names;
 mod pieces;
+mod plain;
 mod rewrites;
 mod scopes;
 mod split;
@@ -37,7 +38,7 @@ use names::Name;
 pub(crate) use token::is_among;
 use token::{Token, span_of};
 
-use crate::Span;
+use crate::{Span, limits};
 
 #[derive(Debug)]
 pub(crate) struct Found {
@@ -97,6 +98,11 @@ impl Reader {
 
     fn mark(&mut self, act: Act, tokens: &[Token<'_>]) {
         self.note(act, String::new(), span_of(tokens));
+    }
+
+    /// Whether the analysis is sure to refuse so many effects.
+    fn is_past_limit(&self) -> bool {
+        self.found.len() > limits::EFFECTS
     }
 
     /// Adds what a string would do if it ran as SQL. The statement around it asks anyway, so this can only be stricter.

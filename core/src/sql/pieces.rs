@@ -9,7 +9,7 @@ use sqlparser::keywords::Keyword as K;
 
 use super::{
     Act, Dialect, Reader,
-    token::{Kind, Token},
+    plain::{self, Piece}, token::{Kind, Token},
     tree::{self, Shape},
 };
 use crate::limits;
@@ -273,16 +273,22 @@ impl<'a> Pieces<'_, 'a> {
 
     fn take_link(&mut self, chain: Chain, start: usize) -> bool {
         let after_separator = self.kept.get(start + 1..).unwrap_or_default();
+        let (dialect, found) = (self.reader.dialect, &mut self.reader.found);
         let is_alternative = self.kept.get(start).is_some_and(|link| link.keyword == K::OR);
         let taken = match chain {
             // After FROM the items may be tables, and to DuckDB a string is a file.
             Chain::List if self.level.in_tables => None,
             Chain::Operators if is_alternative && self.reader.has_condition => {
+                if matches!(after_separator, [column, equals, value] if matches!(column.keyword, K::NoKeyword | K::ID) && column.is_name() && equals.text == "=" && matches!(value.kind, Kind::Number | Kind::String | Kind::Parameter)) {
+                    return true;
+                }
                 let picks = self.take(Shape::Expression, &[], start + 1, &[]);
                 self.reader.has_loose_alternative |= picks == Some(false);
                 picks
             }
-            Chain::List | Chain::Operators if is_simple(after_separator) => return true,
+            Chain::List if plain::read(Piece::Item, after_separator, dialect, found) => return true,
+            Chain::Operators if plain::read(Piece::Value, after_separator, dialect, found) => return true,
+            Chain::Joins if plain::read(Piece::Join, self.kept.get(start..).unwrap_or_default(), dialect, found) => return true,
             Chain::List => self.take(Shape::Query, &[SELECT], start + 1, &[]),
             Chain::Operators => self.take(Shape::Expression, &[], start + 1, &[]),
             Chain::Cases => self.take(Shape::Expression, &[CASE], start, &[END]),
@@ -299,8 +305,13 @@ impl<'a> Pieces<'_, 'a> {
     /// whether their value may depend on the row that is being changed.
     fn take(&mut self, shape: Shape, before: &[Token<'_>], start: usize, after: &[Token<'_>]) -> Option<bool> {
         let piece = self.kept.get(start..).unwrap_or_default();
+        let is_whole_query = matches!(shape, Shape::Query) && before.is_empty() && !self.reader.has_condition;
+        if is_whole_query && plain::read(Piece::Select, piece, self.reader.dialect, &mut self.reader.found) {
+            self.cut(start);
+            return Some(false);
+        }
         self.budget = self.budget.saturating_sub(piece.len());
-        if self.budget == 0 || piece.len() > MOST_TOKENS || !is_shallow(piece) {
+        if self.budget == 0 || self.reader.is_past_limit() || piece.len() > MOST_TOKENS || !is_shallow(piece) {
             return None;
         }
         let tokens = before.iter().chain(piece).chain(after).map(Token::for_parser).collect();
@@ -337,34 +348,6 @@ fn ends_operand(token: &Token<'_>) -> bool {
 
 fn stand_in(varies: bool) -> Token<'static> {
     if varies { Token::BLANK } else { Token::CONSTANT }
-}
-
-/// Literals and plain columns with an operator between each two, or a row of those: the bulk of a large statement,
-/// which can have no effect and is not worth a tree.
-fn is_simple(tokens: &[Token<'_>]) -> bool {
-    let is_operand = |token: &Token<'_>| match token.kind {
-        Kind::Number | Kind::String | Kind::Parameter | Kind::Quoted => true,
-        Kind::Word => matches!(token.keyword, K::NoKeyword | K::NULL | K::TRUE | K::FALSE | K::ID | K::NAME),
-        _ => false,
-    };
-    let is_value = |mut tokens: &[Token<'_>]| loop {
-        tokens = match tokens {
-            [only] => return is_operand(only),
-            [sign, rest @ ..] if sign.text == "-" => rest,
-            [operand, operator, rest @ ..]
-                if is_operand(operand) && matches!(operator.text, "=" | "<" | ">" | "<>" | "+") =>
-            {
-                rest
-            }
-            _ => return false,
-        }
-    };
-    match tokens {
-        [open, row @ .., close] if open.text == "(" && close.text == ")" => {
-            row.split(|token| token.kind == Kind::Comma).all(is_value)
-        }
-        _ => is_value(tokens),
-    }
 }
 
 /// sqlparser's recursion limit misses chains, which it builds in a loop but drops by recursion, and nested joins.

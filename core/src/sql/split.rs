@@ -26,7 +26,7 @@ impl Reader {
     }
 
     fn statements(&mut self, text: &str) {
-        let mut tokens = Vec::with_capacity(text.len().min(1024) / 4);
+        let mut tokens = Vec::with_capacity(text.len().min(1024) / 3);
         let mut depth = 0_usize;
         for token in Lexer::new(text, self.dialect) {
             let is_end = match token.kind {
@@ -36,7 +36,10 @@ Kind::Operator => self.dialect == Dialect::Snowflake && token.text == "->>",
                 Kind::Word => depth == 0 && self.dialect.may_be(Dialect::Mssql) && self.starts_anew(&tokens, &token),
                 _ => false,
             };
-            if is_end {
+            if self.is_past_limit() {
+                return;
+            }
+            if is_end && !tokens.is_empty() {
                 self.statement(&tokens);
                 tokens.clear();
                 depth = 0;

@@ -125,6 +125,7 @@ pub fn is_among(word: &str, words: &str) -> bool {
 }
 
 const SLOTS: usize = 4096;
+const LONGEST_KEYWORD: usize = 48;
 
 const fn first_slot(mut word: &[u8]) -> usize {
     let mut hash = 0_usize;
@@ -134,26 +135,37 @@ const fn first_slot(mut word: &[u8]) -> usize {
     hash % SLOTS
 }
 
-/// A hash table of positions in sqlparser's keywords, with `u16::MAX` in empty slots.
+/// sqlparser's keywords as a hash table that holds no pointers, and so costs nothing at start-up.
+struct Keywords {
+    /// Positions in `entries`, or `u16::MAX` for none.
+    slots: [u16; SLOTS],
+    entries: [(Keyword, u8, [u8; LONGEST_KEYWORD]); ALL_KEYWORDS.len()],
+}
+
 #[expect(clippy::indexing_slicing, reason = "it runs at compile time")]
-static KEYWORDS: [u16; SLOTS] = {
-    let (mut slots, mut index) = ([u16::MAX; SLOTS], 0);
+static KEYWORDS: Keywords = {
+    let entries = [(Keyword::NoKeyword, 0, [0; LONGEST_KEYWORD]); ALL_KEYWORDS.len()];
+    let (mut table, mut index) = (Keywords { slots: [u16::MAX; SLOTS], entries }, 0);
     while index < ALL_KEYWORDS.len() {
-        let mut slot = first_slot(ALL_KEYWORDS[index].as_bytes());
-        while slots[slot] != u16::MAX {
+        let word = ALL_KEYWORDS[index].as_bytes();
+        let (mut slot, mut text) = (first_slot(word), [0; LONGEST_KEYWORD]);
+        while table.slots[slot] != u16::MAX {
             slot = (slot + 1) % SLOTS;
         }
-        slots[slot] = index as u16;
+        text.split_at_mut(word.len()).0.copy_from_slice(word);
+        (table.slots[slot], table.entries[index]) = (index as u16, (ALL_KEYWORDS_INDEX[index], word.len() as u8, text));
         index += 1;
     }
-    slots
+    table
 };
 
 pub fn keyword(word: &str) -> Keyword {
-    let slots = (first_slot(word.as_bytes())..).map_while(|slot| KEYWORDS.get(slot % SLOTS));
-    let mut candidates =
-        slots.map_while(|index| ALL_KEYWORDS.get(usize::from(*index)).zip(ALL_KEYWORDS_INDEX.get(usize::from(*index))));
-    candidates.find(|(text, _)| text.eq_ignore_ascii_case(word)).map_or(Keyword::NoKeyword, |(_, keyword)| *keyword)
+    let slots = (first_slot(word.as_bytes())..).map_while(|slot| KEYWORDS.slots.get(slot % SLOTS));
+    let mut candidates = slots.map_while(|index| KEYWORDS.entries.get(usize::from(*index)));
+    let found = candidates.find(|(_, length, text)| {
+        text.get(..usize::from(*length)).is_some_and(|text| text.eq_ignore_ascii_case(word.as_bytes()))
+    });
+    found.map_or(Keyword::NoKeyword, |(keyword, ..)| *keyword)
 }
 
 /// Operators that differ only in what they compute share one token, so that every grammar takes them.

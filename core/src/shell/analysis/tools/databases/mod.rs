@@ -9,7 +9,7 @@ use super::Run;
 use crate::{
     Span,
     fact::{Access, Kind, Unknown},
-    limits::Limit,
+    limits::{self, Limit},
     paths::glob,
     programs::Modifier,
     shell::{
@@ -51,9 +51,13 @@ impl<'a> Analysis<'a> {
             Ok(dialect) => dialect,
             Err(error) => return self.note(Kind::Invalid, self.plain(&error.to_string()), self.whole()),
         };
-        for mut found in sql::read(self.source, dialect) {
-            let is_remote = found.subject.split_once("://").is_some_and(|(scheme, _)| is_among(scheme, REMOTE_SCHEMES));
-            if matches!(found.act, Act::ReadFile | Act::Attach) && dialect == Dialect::Duckdb && is_remote {
+        let all = sql::read(self.source, dialect);
+        if all.len() > limits::EFFECTS {
+            return self.exceed(Limit::Work, self.whole());
+        }
+        for mut found in all {
+            let is_remote = || found.subject.split_once("://").is_some_and(|(scheme, _)| is_among(scheme, REMOTE_SCHEMES));
+            if matches!(found.act, Act::ReadFile | Act::Attach) && dialect == Dialect::Duckdb && is_remote() {
                 found.act = Act::OtherServer;
             }
             self.note_sql(&found, dialect);
@@ -256,7 +260,11 @@ impl<'a> Analysis<'a> {
         if !self.spend(text.len() / 2, sql.span) {
             return;
         }
-        for mut found in sql::read(text, session.dialect) {
+        let all = sql::read(text, session.dialect);
+        if all.len() > limits::EFFECTS {
+            return self.exceed(Limit::Work, sql.span);
+        }
+        for mut found in all {
             if found.subject.is_empty() && !found.act.is_on_table() {
                 found.subject = text.get(found.span.start as usize..found.span.end as usize).unwrap_or(text).into();
             }
