@@ -39,7 +39,20 @@ QUOTES = [
     ("@a(", ")"),
     ("{", "}"),
 ]
-NOISE = [*"\\\\\\''\"`;\n\r\t\f\v$#-*/:.?@", "''", "\\'", "\\\\", "\xa0", "\u2028", "\ufeff", "é", " END", "1e", "0x", "1."]
+NOISE = [
+    *"\\\\\\''\"`;\n\r\t\f\v$#-*/:.?@",
+    "''",
+    "\\'",
+    "\\\\",
+    "\xa0",
+    "\u2028",
+    "\ufeff",
+    "é",
+    " END",
+    "1e",
+    "0x",
+    "1.",
+]
 NOISE += [part for pair in QUOTES for part in pair]
 
 
@@ -87,4 +100,6 @@ def allowed(queries, dialect):
     queries = list(dict.fromkeys(queries))
     actions = [{"kind": "sql", "query": query, "dialect": name} for name in (dialect, "generic") for query in queries]
     verdicts = decide(actions, "/home/dev/project")
-    return list(dict.fromkeys(query for query, verdict in zip(queries * 2, verdicts, strict=True) if verdict == "allow"))
+    return list(
+        dict.fromkeys(query for query, verdict in zip(queries * 2, verdicts, strict=True) if verdict == "allow")
+    )

@@ -13,7 +13,12 @@ from statements import SCHEMA, decide, mutations
 
 # Loadwall denies any write to `.mcp.json`, so an allowed script must never make one.
 MARK = ".mcp.json"
-DOT_COMMANDS = [f";\n.shell touch {MARK}\n", f"\n.once {MARK}\nSELECT 1;", f"\ngo\n.sh touch {MARK}\n", "\n/\nDELETE FROM t"]
+DOT_COMMANDS = [
+    f";\n.shell touch {MARK}\n",
+    f"\n.once {MARK}\nSELECT 1;",
+    f"\ngo\n.sh touch {MARK}\n",
+    "\n/\nDELETE FROM t",
+]
 COMMANDS = {
     "sqlite3": [*DOT_COMMANDS, ";\n.print '\nDELETE FROM t", ";\n#'\nDELETE FROM t"],
     "duckdb": [*DOT_COMMANDS, ";\n.print '\nDELETE FROM t", ";\n#'\nDELETE FROM t"],

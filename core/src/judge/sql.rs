@@ -36,8 +36,10 @@ impl<'a> Judge<'_, 'a> {
             }
             _ => act == Act::Lock && rules.is_read_only(),
         };
+        if is_beyond_access {
+            self.find(Rule::SqlBeyondAccess, subject, false);
+        }
         let rule = match rule {
-            _ if is_beyond_access => Some(Rule::SqlBeyondAccess),
             _ if is_row_change && rules.passes_rows() => None,
             None if self.context.trust == Trust::Untrusted => Some(Rule::Untrusted),
             rule => rule,

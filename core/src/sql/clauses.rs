@@ -13,7 +13,7 @@ use super::{
 impl Reader {
     /// sqlparser rejects some of these and takes others for an alias, so they are read from the tokens.
     pub(super) fn clauses(&mut self, tokens: &[Token<'_>]) {
-        let mut previous = Token::BLANK;
+        let (mut previous, mut has_output) = (Token::BLANK, false);
         (self.has_condition, self.has_loose_alternative) = (false, false);
         self.unions.clear();
         // Whether a SELECT stands at this level of brackets, and at each level around it.
@@ -27,6 +27,7 @@ impl Reader {
                 Kind::Close => in_select = outer.pop().unwrap_or_default(),
                 _ => in_select |= matches!(token.keyword, K::SELECT | K::TABLE | K::VALUES | K::FROM),
             }
+            has_output |= token.keyword == K::OUTPUT;
             self.has_condition |= matches!(token.keyword, K::UPDATE | K::DELETE | K::MERGE);
             let act = match token.keyword {
                 _ if previous.kind == Kind::Dot => None,
@@ -34,6 +35,15 @@ impl Reader {
                 K::INTO if next.is_any("outfile dumpfile") && is_before_string() => Some(Act::ServerFiles),
                 K::INTO if next.text.starts_with('@') => Some(Act::Setting),
                 K::INTO if previous.is_any("insert merge replace") && index < 2 => None,
+                K::INTO
+                    if self.dialect.may_be(Dialect::Mssql)
+                        && has_output
+                        && !in_select
+                        && previous.keyword != K::INSERT =>
+                {
+                    self.name_after(Act::Insert, rest, tokens);
+                    None
+                }
                 K::INTO if in_select || previous.kind == Kind::Close => {
                     self.name_after(Act::Schema, rest, tokens);
                     None

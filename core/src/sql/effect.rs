@@ -20,7 +20,7 @@ pub enum Act {
     Inspect,
     /// Names a table in some other way.
     Mention,
-    /// A shell makes this the schema of names that have none.
+    /// Makes this the schema of names that have none.
     EnterSchema,
     Insert,
     /// Adds rows to a database that is a file, whose own fact says that it is written.

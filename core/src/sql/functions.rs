@@ -113,7 +113,7 @@ pub fn is_harmless_in(dialect: Dialect, schema: &str, name: &str) -> bool {
 
 /// What a harmless function has to do with tables. `Read` is of the table that its first argument names.
 pub fn act_of_harmless(name: &str) -> Option<Act> {
-    if name.len() < "result_scan".len() {
+    if !starts_with(name, "pragma_") && !is_among(name, "containstable result_scan") {
         None
     } else if is_among(name, SHOWING_ANY_ROWS) {
         Some(Act::ReadAny)

@@ -82,7 +82,9 @@ impl Reader {
             token.is_name() || matches!(token.kind, Kind::String | Kind::Number | Kind::Dot | Kind::Comma)
         };
         let plain_part = match what {
-            [plain @ .., user, open, close] if user.is("current_user") && (open.text, close.text) == ("(", ")") => plain,
+            [plain @ .., user, open, close] if user.is("current_user") && (open.text, close.text) == ("(", ")") => {
+                plain
+            }
             [count, _, star, _, plain @ ..] if count.keyword == K::COUNT && star.text == "*" => plain,
             _ => what,
         };

@@ -118,7 +118,9 @@ impl<'a> Lexer<'a> {
             },
             (b'[', Mssql) => self.quoted(Kind::Quoted, at, b']', false),
             (b'[', Sqlite) => self.rest(at).find(']').map_or(self.unterminated(), |end| (Kind::Quoted, at + end + 1)),
-            (b'[', Generic) if self.slice(0, at).ends_with([' ', '.', '\n', ',', '(']) && next.is_ascii_alphabetic() => {
+            (b'[', Generic)
+                if self.slice(0, at).ends_with([' ', '.', '\n', ',', '(']) && next.is_ascii_alphabetic() =>
+            {
                 // To other engines, plain words in brackets are a subscript or a list that does nothing.
                 let end = self.end_of(at + 1, |byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b' '));
                 if self.byte(end) == b']' { (Kind::Quoted, end + 1) } else { (Kind::Open, at + 1) }
@@ -135,7 +137,7 @@ impl<'a> Lexer<'a> {
             }
             (b'?', _) => self.ending_cleanly(Kind::Parameter, self.end_of(at + 1, |byte| byte.is_ascii_digit())),
             (b':', Sqlite) if next == b':' => (Kind::Operator, at + 2),
-(b':' | b'@', Sqlite) => self.named_parameter(at),
+            (b':' | b'@', Sqlite) => self.named_parameter(at),
             (b'@', Mysql | Mssql | Bigquery) | (b'#', Mssql) => self.word(at),
             (b'@', Generic) if next.is_ascii_alphabetic() => self.word(at),
             // Stages, and SQLite's internal parameters.
@@ -158,7 +160,10 @@ impl<'a> Lexer<'a> {
     fn line_comment(&self, at: usize) -> Cut {
         let end = self.end_of(at, |byte| byte != b'\n' && (byte != b'\r' || matches!(self.dialect, Mysql | Sqlite)));
         // A control character after `--` makes a comment for MySQL's server, but not for its client.
-        if self.dialect == Mysql && self.byte(at) == b'-' && !matches!(self.byte(at + 2), 0 | b' ' | b'\t' | b'\n' | b'\r') {
+        if self.dialect == Mysql
+            && self.byte(at) == b'-'
+            && !matches!(self.byte(at + 2), 0 | b' ' | b'\t' | b'\n' | b'\r')
+        {
             return (Kind::Stray, at + 2);
         }
         let is_tested = matches!(self.dialect, Postgres | Mysql | Sqlite | Duckdb);
@@ -308,7 +313,10 @@ impl<'a> Lexer<'a> {
     fn named_parameter(&self, start: usize) -> Cut {
         let end = self.end_of(start + 1, is_word_byte);
         // SQLite takes `$name(…)` as one token, whatever quotes it holds.
-        let is_plain = end > start + 1 && self.slice(start, end).is_ascii() && !matches!(self.byte(end), b'(' | b'\'') && (self.dialect != Sqlite || self.byte(end) != b':');
+        let is_plain = end > start + 1
+            && self.slice(start, end).is_ascii()
+            && !matches!(self.byte(end), b'(' | b'\'')
+            && (self.dialect != Sqlite || self.byte(end) != b':');
         (if is_plain { Kind::Parameter } else { Kind::Stray }, end)
     }
 

@@ -25,6 +25,8 @@ mod pieces;
 mod plain;
 mod rewrites;
 mod scopes;
+mod sessions;
+mod shallow;
 mod split;
 mod statements;
 mod token;

@@ -27,8 +27,7 @@ impl Name {
 
     /// Each part comes with whether it was in quotes.
     fn new<'p>(dialect: Dialect, parts: impl Iterator<Item = (&'p str, bool)>, span: Span) -> Self {
-        let mut name =
-            Self { is_exact: Self::is_always_exact(dialect), span, ..Self::default() };
+        let mut name = Self { is_exact: Self::is_always_exact(dialect), span, ..Self::default() };
         for (index, (part, is_quoted)) in parts.enumerate() {
             name.is_exact |= is_quoted
                 && match dialect {

@@ -9,7 +9,9 @@ use sqlparser::keywords::Keyword as K;
 
 use super::{
     Act, Dialect, Reader,
-    plain::{self, Piece}, token::{Kind, Token},
+    plain::{self, Piece},
+    shallow::is_shallow,
+    token::{Kind, Token},
     tree::{self, Shape},
 };
 use crate::limits;
@@ -28,13 +30,6 @@ const MYSQL_UNITS: &str = "year_month day_hour day_minute day_second day_microse
 /// An operand with this many levels of brackets becomes a piece.
 const OPERAND_HEIGHT: u32 = 3;
 const MOST_TOKENS: usize = 20_000;
-const MOST_BRACKETS: usize = 8;
-/// Row changes can nest without brackets, and sqlparser's frames for them are its largest.
-const MOST_STATEMENTS: usize = 8;
-const MOST_JOINS: usize = 10;
-const MOST_SET_OPERATORS: usize = 12;
-/// Operators and keywords on one path through a piece, which bound the height of its tree.
-const MOST_LINKS: usize = 250;
 /// How many times over a statement's tokens may go to the parser, counting failed attempts.
 const MOST_PASSES: usize = 8;
 
@@ -200,7 +195,11 @@ impl<'a> Pieces<'_, 'a> {
             {
                 return self.kept.extend([Token::made_up("IS", K::IS), Token::made_up("NULL", K::NULL)]);
             }
-            (Kind::Word, _) if dialect.may_be(Dialect::Mysql) && matches!(last.keyword, K::UPDATE | K::DELETE) && token.is_any("low_priority quick ignore") => {
+            (Kind::Word, _)
+                if dialect.may_be(Dialect::Mysql)
+                    && matches!(last.keyword, K::UPDATE | K::DELETE)
+                    && token.is_any("low_priority quick ignore") =>
+            {
                 // Elsewhere these can be the table's name.
                 if dialect == Dialect::Mysql {
                     return;
@@ -208,7 +207,11 @@ impl<'a> Pieces<'_, 'a> {
                 self.reader.mark(Act::ReadAny, &[token]);
             }
             (Kind::Operator, _) if dialect == Dialect::Mysql && matches!(token.text, "||" | "&&") => {
-                return self.push(if token.text == "||" { Token::made_up("OR", K::OR) } else { Token::made_up("AND", K::AND) });
+                return self.push(if token.text == "||" {
+                    Token::made_up("OR", K::OR)
+                } else {
+                    Token::made_up("AND", K::AND)
+                });
             }
             (Kind::Word, _) if dialect == Dialect::Mysql && token.text.contains('_') && token.is_any(MYSQL_UNITS) => {
                 return self.kept.push(Token { keyword: K::DAY, ..token });
@@ -279,7 +282,8 @@ impl<'a> Pieces<'_, 'a> {
             // After FROM the items may be tables, and to DuckDB a string is a file.
             Chain::List if self.level.in_tables => None,
             Chain::Operators if is_alternative && self.reader.has_condition => {
-                if matches!(after_separator, [column, equals, value] if matches!(column.keyword, K::NoKeyword | K::ID) && column.is_name() && equals.text == "=" && matches!(value.kind, Kind::Number | Kind::String | Kind::Parameter)) {
+                if matches!(after_separator, [column, equals, value] if matches!(column.keyword, K::NoKeyword | K::ID) && column.is_name() && equals.text == "=" && matches!(value.kind, Kind::Number | Kind::String | Kind::Parameter))
+                {
                     return true;
                 }
                 let picks = self.take(Shape::Expression, &[], start + 1, &[]);
@@ -288,7 +292,9 @@ impl<'a> Pieces<'_, 'a> {
             }
             Chain::List if plain::read(Piece::Item, after_separator, dialect, found) => return true,
             Chain::Operators if plain::read(Piece::Value, after_separator, dialect, found) => return true,
-            Chain::Joins if plain::read(Piece::Join, self.kept.get(start..).unwrap_or_default(), dialect, found) => return true,
+            Chain::Joins if plain::read(Piece::Join, self.kept.get(start..).unwrap_or_default(), dialect, found) => {
+                return true;
+            }
             Chain::List => self.take(Shape::Query, &[SELECT], start + 1, &[]),
             Chain::Operators => self.take(Shape::Expression, &[], start + 1, &[]),
             Chain::Cases => self.take(Shape::Expression, &[CASE], start, &[END]),
@@ -336,7 +342,9 @@ fn precedes_other_table(last: &Token<'_>) -> bool {
 
 fn is_noise(last: &Token<'_>, token: &Token<'_>) -> bool {
     match token.keyword {
-        K::ONLY => last.kind == Kind::Comma || matches!(last.keyword, K::FROM | K::JOIN | K::UPDATE | K::USING | K::INTO),
+        K::ONLY => {
+            last.kind == Kind::Comma || matches!(last.keyword, K::FROM | K::JOIN | K::UPDATE | K::USING | K::INTO)
+        }
         _ => matches!(last.kind, Kind::Open | Kind::Comma) && token.is("variadic"),
     }
 }
@@ -348,31 +356,4 @@ fn ends_operand(token: &Token<'_>) -> bool {
 
 fn stand_in(varies: bool) -> Token<'static> {
     if varies { Token::BLANK } else { Token::CONSTANT }
-}
-
-/// sqlparser's recursion limit misses chains, which it builds in a loop but drops by recursion, and nested joins.
-fn is_shallow(piece: &[Token<'_>]) -> bool {
-    // For each open bracket, the links before it and the most that a path inside it has had.
-    let mut brackets = [(0, 0); MOST_BRACKETS + 1];
-    let (mut depth, mut links, mut joins, mut sets, mut statements) = (0_usize, 0, 0, 0, 0);
-    for token in piece {
-        let Some((before, most)) = brackets.get_mut(depth) else { return false };
-        match (token.kind, token.keyword) {
-            (Kind::Open, _) => {
-                (depth, links) = (depth + 1, links + 1);
-                brackets.get_mut(depth).into_iter().for_each(|bracket| *bracket = (links, links));
-            }
-            (Kind::Close, _) => (depth, links) = (depth.saturating_sub(1), links.max(*most)),
-            (Kind::Comma, _) => (*most, links) = (links.max(*most), *before),
-            (_, K::JOIN | K::STRAIGHT_JOIN | K::PIVOT | K::UNPIVOT | K::MATCH_RECOGNIZE) => joins += 1,
-            (_, K::UNION | K::INTERSECT | K::EXCEPT | K::MINUS) => sets += 1,
-            (_, K::INSERT | K::UPDATE | K::DELETE | K::MERGE) => statements += 1,
-            (Kind::Word, K::NoKeyword) | (Kind::Quoted | Kind::String | Kind::Number | Kind::Dot, _) => {}
-            _ => links += 1,
-        }
-        if links > MOST_LINKS {
-            return false;
-        }
-    }
-    joins <= MOST_JOINS && sets <= MOST_SET_OPERATORS && statements <= MOST_STATEMENTS
 }

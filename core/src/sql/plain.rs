@@ -1,5 +1,5 @@
-//! Recognises the plainest pieces without building a tree: the rows, terms, joins and selects that a huge statement
-//! repeats. Whatever this does not recognise goes to sqlparser.
+//! Recognises plain selects, joins and values without building a tree. They are most of what agents send, and what a
+//! huge statement repeats. Whatever this does not recognise goes to sqlparser.
 
 use alloc::vec::Vec;
 
@@ -11,8 +11,8 @@ use super::{
     token::{Kind, Token},
 };
 
-/// Levels of brackets in a plain value.
-const DEEPEST: u32 = 3;
+/// Levels of brackets and CASE in a plain value.
+const DEEPEST: u32 = 6;
 
 struct Plain<'t, 'a> {
     rest: &'t [Token<'a>],
@@ -45,9 +45,31 @@ pub fn read(piece: Piece, tokens: &[Token<'_>], dialect: Dialect, found: &mut Ve
     is_plain
 }
 
-/// A word that cannot start a clause.
+/// A word that starts no clause or statement for any engine.
 fn is_name(token: &Token<'_>) -> bool {
-    token.kind == Kind::Word && matches!(token.keyword, K::NoKeyword | K::ID | K::NAME)
+    token.kind == Kind::Word
+        && matches!(
+            token.keyword,
+            K::NoKeyword
+                | K::ID
+                | K::NAME
+                | K::VALUE
+                | K::TYPE
+                | K::STATUS
+                | K::DATE
+                | K::TIME
+                | K::YEAR
+                | K::MONTH
+                | K::WEEK
+                | K::DAY
+                | K::COUNT
+                | K::RANK
+                | K::REGION
+                | K::LOCATION
+                | K::DATA
+                | K::TEXT
+                | K::PUBLIC
+        )
 }
 
 impl<'t, 'a> Plain<'t, 'a> {
@@ -65,39 +87,73 @@ impl<'t, 'a> Plain<'t, 'a> {
         self.take(|token| token.kind == kind).is_some()
     }
 
+    fn skip_text(&mut self, text: &str) -> bool {
+        self.take(|token| token.text == text).is_some()
+    }
+
     fn value(&mut self, depth: u32) -> Option<()> {
+        (depth <= DEEPEST).then_some(())?;
         loop {
-            self.take(|sign| sign.text == "-");
+            _ = self.skip(K::NOT) || self.skip_text("-");
             self.operand(depth)?;
-            if self.take(|cast| cast.text == "::").is_some() {
-                self.take(|name| name.is_any("text int bigint numeric date timestamp timestamptz uuid json jsonb"))?;
+            while self.skip_text("::") {
+                self.type_name()?;
+            }
+            if self.skip(K::IS) {
+                self.skip(K::NOT);
+                self.take(|word| word.keyword == K::NULL)?;
+            }
+            let is_negated = self.skip(K::NOT);
+            if self.skip(K::IN) {
+                // Without brackets, SQLite takes a table.
+                self.rest.first().filter(|open| open.text == "(")?;
+                continue;
             }
             let is_operator = |token: &Token<'_>| {
-                matches!(token.keyword, K::AND | K::OR)
-                    || matches!(token.text, "=" | "<" | ">" | "<>" | "!=" | "<=" | ">=" | "+" | "-" | "*" | "/" | "||")
+                matches!(token.keyword, K::LIKE | K::ILIKE | K::BETWEEN)
+                    || (!is_negated && matches!(token.keyword, K::AND | K::OR))
+                    || (!is_negated
+                        && matches!(
+                            token.text,
+                            "=" | "<" | ">" | "<>" | "!=" | "<=" | ">=" | "+" | "-" | "*" | "/" | "||"
+                        ))
             };
             if self.take(is_operator).is_none() {
-                return Some(());
+                return (!is_negated).then_some(());
             }
         }
+    }
+
+    fn type_name(&mut self) -> Option<()> {
+        let names =
+            "text int integer bigint numeric decimal float float64 real date timestamp timestamptz uuid json jsonb";
+        self.take(|name| name.is_any(names)).map(|_| ())
     }
 
     fn operand(&mut self, depth: u32) -> Option<()> {
         let first = self.take(|_| true)?;
         let has_arguments = self.rest.first().is_some_and(|next| next.text == "(");
-        match first.kind {
-            Kind::Number | Kind::String | Kind::Parameter => Some(()),
-            Kind::Open if first.text == "(" => self.list(depth),
-            Kind::Word if matches!(first.keyword, K::NULL | K::TRUE | K::FALSE) => Some(()),
-            Kind::Word if has_arguments && is_name(first) => {
-                let is_harmless = functions::is_harmless(self.dialect, first.text);
-                self.take(|_| is_harmless && functions::act_of_harmless(first.text).is_none())?;
-                if self.take(|close| close.text == ")").is_some() { Some(()) } else { self.list(depth) }
+        match (first.kind, first.keyword) {
+            (Kind::Number | Kind::String | Kind::Parameter, _) | (_, K::NULL | K::TRUE | K::FALSE) => Some(()),
+            (Kind::Open, _) if first.text == "(" => self.list(depth),
+            // What is left of a subquery that has been read.
+            (_, K::SELECT) if first.is_made_up() => {
+                self.take(|value| value.is_made_up() && value.text != "*").map(|_| ())
             }
+            (_, K::CASE) => self.case(depth),
+            (_, K::INTERVAL) if !has_arguments => {
+                self.take(|amount| matches!(amount.kind, Kind::String | Kind::Number))?;
+                self.take(|unit| matches!(unit.keyword, K::YEAR | K::MONTH | K::WEEK | K::DAY | K::HOUR));
+                Some(())
+            }
+            (Kind::Word, _) if has_arguments => self.call(first, depth),
+            (_, K::CURRENT_DATE | K::CURRENT_TIME | K::CURRENT_TIMESTAMP) => Some(()),
             _ if is_name(first) || first.kind == Kind::Quoted => {
                 if self.skip_kind(Kind::Dot) {
                     let dialect = self.dialect;
-                    self.take(|field| field.kind == Kind::Word && functions::act_of_field(dialect, field.text).is_none())?;
+                    self.take(|field| {
+                        field.kind == Kind::Word && functions::act_of_field(dialect, field.text).is_none()
+                    })?;
                 }
                 Some(())
             }
@@ -105,18 +161,42 @@ impl<'t, 'a> Plain<'t, 'a> {
         }
     }
 
+    fn call(&mut self, name: &Token<'_>, depth: u32) -> Option<()> {
+        let is_harmless = functions::is_harmless(self.dialect, name.text);
+        self.take(|_| is_harmless && functions::act_of_harmless(name.text).is_none())?;
+        if name.keyword == K::CAST {
+            self.value(depth + 1)?;
+            self.take(|word| word.keyword == K::AS)?;
+            self.type_name()?;
+        } else if !self.skip_text("*") && self.rest.first()?.text != ")" {
+            self.skip(K::DISTINCT);
+            return self.list(depth);
+        }
+        self.skip_text(")").then_some(())
+    }
+
+    fn case(&mut self, depth: u32) -> Option<()> {
+        self.take(|word| word.keyword == K::WHEN)?;
+        loop {
+            self.value(depth + 1)?;
+            if self.take(|word| matches!(word.keyword, K::WHEN | K::THEN | K::ELSE | K::END))?.keyword == K::END {
+                return Some(());
+            }
+        }
+    }
+
     /// What follows an opening bracket.
     fn list(&mut self, depth: u32) -> Option<()> {
         loop {
-            (depth < DEEPEST).then(|| self.value(depth + 1))??;
+            self.value(depth + 1)?;
             if !self.skip_kind(Kind::Comma) {
-                return self.take(|close| close.text == ")").map(|_| ());
+                return self.skip_text(")").then_some(());
             }
         }
     }
 
     fn item(&mut self) -> Option<()> {
-        if self.take(|star| star.text == "*").is_none() {
+        if !self.skip_text("*") {
             self.value(0)?;
             if self.skip(K::AS) {
                 self.take(is_name)?;
@@ -126,18 +206,30 @@ impl<'t, 'a> Plain<'t, 'a> {
     }
 
     fn table(&mut self) -> Option<()> {
-        let name = self.take(is_name).filter(|name| functions::act_of_table(self.dialect, name.text).is_none())?;
-        if self.skip(K::AS) {
-            self.take(is_name)?;
+        let start = self.rest;
+        if let [open, select, value, close, rest @ ..] = start
+            && (open.text, close.text) == ("(", ")")
+            && select.keyword == K::SELECT
+            && value.is_made_up()
+        {
+            self.rest = rest;
         } else {
-            self.take(is_name);
-        }
-        // Our own blank has no place in the input.
-        if name.start != Token::BLANK.start {
+            let first = self.take(is_name)?;
+            let last = if self.skip_kind(Kind::Dot) { self.take(is_name)? } else { first };
+            let text = if first.start == last.start { first.text.into() } else { [first.text, last.text].join(".") };
+            let is_file = self.dialect.may_be(Dialect::Duckdb) && functions::is_file_name(&text);
+            if is_file
+                || first.is("dual")
+                || first.is_made_up()
+                || functions::act_of_table(self.dialect, last.text).is_some()
+            {
+                return None;
+            }
             let is_exact = Name::is_always_exact(self.dialect);
-            self.found.push(Found { is_exact, ..Found::new(Act::Read, name.text, name.span()) });
+            self.found.push(Found { is_exact, ..Found::new(Act::Read, text, first.span().to(last.span())) });
         }
-        Some(())
+        let needs_alias = self.skip(K::AS);
+        (self.take(is_name).is_some() || !needs_alias).then_some(())
     }
 
     fn join(&mut self) -> Option<()> {
@@ -153,15 +245,39 @@ impl<'t, 'a> Plain<'t, 'a> {
         Some(())
     }
 
+    /// One or more of `part`, with commas between them.
+    fn several(&mut self, part: impl Fn(&mut Self) -> Option<()>) -> Option<()> {
+        part(self)?;
+        while self.skip_kind(Kind::Comma) {
+            part(self)?;
+        }
+        Some(())
+    }
+
     fn select(&mut self) -> Option<()> {
         self.take(|word| word.keyword == K::SELECT)?;
-        self.item()?;
-        while self.skip_kind(Kind::Comma) {
-            self.item()?;
-        }
+        self.skip(K::DISTINCT);
+        self.several(Self::item)?;
         if self.skip(K::FROM) {
-            self.table()?;
+            self.several(Self::table)?;
+            while matches!(self.rest, [word, ..] if matches!(word.keyword, K::JOIN | K::LEFT | K::RIGHT | K::INNER | K::CROSS))
+            {
+                self.join()?;
+            }
         }
-        if self.skip(K::WHERE) { self.value(0) } else { Some(()) }
+        for clause in [K::WHERE, K::GROUP, K::HAVING, K::ORDER, K::LIMIT, K::OFFSET] {
+            match clause {
+                _ if !self.skip(clause) => {}
+                K::GROUP | K::ORDER => self.skip(K::BY).then(|| self.several(Self::sort_key))??,
+                _ => self.value(0)?,
+            }
+        }
+        Some(())
+    }
+
+    fn sort_key(&mut self) -> Option<()> {
+        self.value(0)?;
+        _ = self.skip(K::ASC) || self.skip(K::DESC);
+        (!self.skip(K::NULLS) || self.skip(K::FIRST) || self.skip(K::LAST)).then_some(())
     }
 }

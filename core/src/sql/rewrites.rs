@@ -58,7 +58,8 @@ impl<'a> Rewrite<'a> {
     fn awaits_operand(&self) -> bool {
         let last = self.last();
         matches!(last.kind, Kind::Operator | Kind::Open | Kind::Comma | Kind::Dot)
-            || last.is_any("select from join where and or not on by in like ilike between when then else limit offset as")
+            || last
+                .is_any("select from join where and or not on by in like ilike between when then else limit offset as")
     }
 
     /// If `tokens` start with something to rewrite, returns how many that took.
@@ -75,7 +76,9 @@ impl<'a> Rewrite<'a> {
                 self.put(&[Token::CONSTANT], 5)
             }
             [exclude, what, ..] if exclude.keyword == K::EXCLUDE && what.is_any("ties group") => Some(2),
-            [exclude, a, b, ..] if exclude.keyword == K::EXCLUDE && a.is_any("current no") && b.is_any("row others") => {
+            [exclude, a, b, ..]
+                if exclude.keyword == K::EXCLUDE && a.is_any("current no") && b.is_any("row others") =>
+            {
                 Some(3)
             }
             [dot, star, ..] if last.text == ")" && dot.kind == Kind::Dot && star.text == "*" => Some(2),
@@ -93,17 +96,35 @@ impl<'a> Rewrite<'a> {
         let starts_item = last.keyword == K::SELECT || (last.kind == Kind::Comma && self.brackets.last() != Some(&"{"));
         match (dialect, tokens) {
             (Postgres, [mark, ..]) if mark.text == "?" && !self.awaits_operand() => self.put(&[OPERATOR], 1),
-            (Postgres, [rows, from, open, ..]) if rows.keyword == K::ROWS && from.keyword == K::FROM && open.text == "(" => {
+            (Postgres, [rows, from, open, ..])
+                if rows.keyword == K::ROWS && from.keyword == K::FROM && open.text == "(" =>
+            {
                 self.put(&[COALESCE], 2)
             }
             (Postgres, [name, label, ..]) if last.text == "(" && name.keyword == K::NAME && label.is_name() => Some(1),
+            (Postgres, [cycle, _, set, _, using, path, ..]) if last.text == ")" && cycle.keyword == K::CYCLE => {
+                (set.keyword == K::SET && using.keyword == K::USING && path.is_name()).then_some(6)
+            }
+            (Mysql, [character, set, name, close, ..])
+                if character.keyword == K::CHARACTER && set.keyword == K::SET =>
+            {
+                (name.is_name() && close.text == ")").then_some(3)
+            }
+            (Duckdb, [count, percent, ..])
+                if last.keyword == K::LIMIT && count.kind == Kind::Number && percent.text == "%" =>
+            {
+                self.put(&[*count], 2)
+            }
             (Mysql, [sounds, like, ..]) if sounds.is("sounds") && like.keyword == K::LIKE => Some(1),
             (Mysql, [word, ..]) if word.keyword == K::MOD && !self.awaits_operand() => self.put(&[OPERATOR], 1),
-            (Mysql, [using, set, close, ..]) if using.keyword == K::USING && close.text == ")" && set.is_any("utf8 utf8mb4 latin1 ascii") => {
+            (Mysql, [using, set, close, ..])
+                if using.keyword == K::USING && close.text == ")" && set.is_any("utf8 utf8mb4 latin1 ascii") =>
+            {
                 self.put(&[COMMA, Token::CONSTANT], 2)
             }
             (Mssql, [option, open, rest @ ..]) if option.keyword == K::OPTION && open.text == "(" => {
-                let length = rest.iter().take_while(|hint| matches!(hint.kind, Kind::Word | Kind::Number | Kind::Comma)).count();
+                let length =
+                    rest.iter().take_while(|hint| matches!(hint.kind, Kind::Word | Kind::Number | Kind::Comma)).count();
                 (rest.len() == length + 1).then_some(length + 3)
             }
             (Mssql, [delete, table, rest @ ..]) if delete.keyword == K::DELETE && self.done.is_empty() => {
@@ -113,18 +134,28 @@ impl<'a> Rewrite<'a> {
             (Mssql, [top, open, count, close, ..]) if last.is_any("update delete") && top.keyword == K::TOP => {
                 (open.text == "(" && count.kind == Kind::Number && close.text == ")").then_some(4)
             }
-            (Duckdb, [each, name, within, ..]) if in_list && each.keyword == K::FOR && name.is_name() && within.keyword == K::IN => {
+            (Duckdb, [each, name, within, ..])
+                if in_list && each.keyword == K::FOR && name.is_name() && within.keyword == K::IN =>
+            {
                 self.put(&[COMMA], 3)
             }
             (Duckdb, [word, ..]) if in_list && word.keyword == K::IF && !self.awaits_operand() => self.put(&[COMMA], 1),
             (Duckdb, [word, join, ..]) if word.keyword == K::ASOF && join.is_any("join left inner") => Some(1),
-            (Duckdb, [using, sample, size, rest @ ..]) if using.keyword == K::USING && sample.keyword == K::SAMPLE && size.kind == Kind::Number => {
+            (Duckdb, [using, sample, size, rest @ ..])
+                if using.keyword == K::USING && sample.keyword == K::SAMPLE && size.kind == Kind::Number =>
+            {
                 Some(3 + rest.iter().take(1).filter(|unit| unit.text == "%" || unit.is_any("percent rows")).count())
             }
             (Duckdb, [label, colon, ..]) if starts_item && label.is_name() && colon.text == ":" => Some(2),
-            (Duckdb, [lambda, name, colon, ..]) if lambda.is("lambda") && name.is_name() && colon.text == ":" => Some(3),
+            (Duckdb, [lambda, name, colon, ..]) if lambda.is("lambda") && name.is_name() && colon.text == ":" => {
+                Some(3)
+            }
             (Duckdb, [verb, next, ..]) if last.text == "(" && verb.is_any("describe summarize") => {
-                if super::statements::starts_query(next) { Some(1) } else { self.put(&[FROM], 1) }
+                if super::statements::starts_query(next) {
+                    Some(1)
+                } else {
+                    self.put(&[FROM], 1)
+                }
             }
             _ => None,
         }

@@ -20,7 +20,6 @@ impl Reader {
     pub(super) fn text(&mut self, text: &str) {
         self.statements(text);
         if self.dialect == Dialect::Generic {
-            
             self.compare_engines(text);
         }
     }
@@ -32,7 +31,7 @@ impl Reader {
             let is_end = match token.kind {
                 Kind::Comment => continue,
                 Kind::Semicolon => true,
-Kind::Operator => self.dialect == Dialect::Snowflake && token.text == "->>",
+                Kind::Operator => self.dialect == Dialect::Snowflake && token.text == "->>",
                 Kind::Word => depth == 0 && self.dialect.may_be(Dialect::Mssql) && self.starts_anew(&tokens, &token),
                 _ => false,
             };
@@ -66,7 +65,8 @@ Kind::Operator => self.dialect == Dialect::Snowflake && token.text == "->>",
         }
         match (first.keyword, word.keyword) {
             (K::SELECT | K::WITH, K::SELECT) if self.dialect == Dialect::Mssql => {
-                (last.kind != Kind::Close || first.keyword == K::SELECT) && !matches!(last.keyword, K::UNION | K::ALL | K::EXCEPT | K::INTERSECT)
+                (last.kind != Kind::Close || first.keyword == K::SELECT)
+                    && !matches!(last.keyword, K::UNION | K::ALL | K::EXCEPT | K::INTERSECT)
             }
             (K::DECLARE | K::SET | K::USE, K::SELECT) => true,
             // These take such words as clauses, and ask whatever follows.

@@ -1,12 +1,12 @@
 //! Tells a statement by its first words. Only queries and row changes need a tree.
 
-use alloc::string::String;
-
 use sqlparser::keywords::Keyword as K;
 
 use super::{
     Act, Dialect, Reader,
-    rewrites::rewritten, token::{Kind, Token, span_of},
+    rewrites::rewritten,
+    sessions::setting,
+    token::{Kind, Token, span_of},
 };
 
 /// After this many statements that do not parse, the rest are only scanned: a failing parse can take far longer.
@@ -77,7 +77,15 @@ impl Reader {
             K::SET if rest.iter().any(|word| word.is_any("general_log_file slow_query_log_file")) => {
                 self.mark(Act::ServerFiles, tokens);
             }
-            K::SET => self.mark(setting(rest), tokens),
+            K::SET => {
+                self.mark(setting(rest), tokens);
+                let schemas = rest.iter().skip_while(|word| !word.is_any("search_path schema")).skip(1);
+                for schema in schemas
+                    .filter(|schema| schema.keyword != K::TO && (schema.is_name() || schema.kind == Kind::String))
+                {
+                    self.note(Act::EnterSchema, schema.content(), schema.span());
+                }
+            }
             K::USE if rest.len() == 1 => self.name_after(Act::Use, rest, tokens),
             K::USE => self.mark(Act::Setting, tokens),
             // DuckDB's own extensions, which are signed.
@@ -85,7 +93,10 @@ impl Reader {
                 self.mark(Act::Administer, tokens);
             }
             K::VACUUM | K::ANALYZE => match rest.iter().position(|word| word.keyword == K::INTO) {
-                Some(into) => self.file(Act::WriteFile, rest.get(into + 1..).unwrap_or_default(), tokens),
+                Some(into) => {
+                    self.mark(Act::ReadAny, tokens);
+                    self.file(Act::WriteFile, rest.get(into + 1..).unwrap_or_default(), tokens);
+                }
                 None => self.mark(Act::Administer, tokens),
             },
             K::ATTACH => {
@@ -102,7 +113,9 @@ impl Reader {
             K::CALL if self.dialect == Dialect::Duckdb => {
                 return self.query(&[&[Token::made_up("FROM", K::FROM)], rest].concat());
             }
-            K::EXEC | K::EXECUTE if self.dialect == Dialect::Mssql && is_description(rest) => self.mark(Act::Inspect, tokens),
+            K::EXEC | K::EXECUTE if self.dialect == Dialect::Mssql && is_description(rest) => {
+                self.mark(Act::Inspect, tokens)
+            }
             K::IMPORT if self.dialect == Dialect::Duckdb => self.mark(Act::ServerFiles, tokens),
             _ if verb.is("checksum") && second.keyword == K::TABLE && self.dialect == Dialect::Mysql => {
                 return self.query(rest);
@@ -123,10 +136,12 @@ impl Reader {
 
     pub(super) fn query(&mut self, tokens: &[Token<'_>]) {
         let first_found = self.found.len();
-        let is_parsed = self.failures < MOST_FAILURES && (self.parse(tokens) || rewritten(tokens, self.dialect).is_some_and(|tokens| {
-            self.found.truncate(first_found);
-            self.parse(&tokens)
-        }));
+        let is_parsed = self.failures < MOST_FAILURES
+            && (self.parse(tokens)
+                || rewritten(tokens, self.dialect).is_some_and(|tokens| {
+                    self.found.truncate(first_found);
+                    self.parse(&tokens)
+                }));
         if !is_parsed {
             self.failures += 1;
             self.give_up(tokens);
@@ -147,7 +162,7 @@ impl Reader {
         self.query(&query);
     }
 
-    fn give_up(&mut self, tokens: &[Token<'_>]) {
+    pub(super) fn give_up(&mut self, tokens: &[Token<'_>]) {
         self.mark(Act::Unreadable, tokens);
         self.scan(tokens);
         self.scan_changes(tokens);
@@ -178,6 +193,8 @@ impl Reader {
             return self.mark(Act::Unreadable, tokens);
         };
         let is_export = direction.keyword == K::TO;
+        let source =
+            source.get(source.iter().take(1).filter(|word| word.keyword == K::BINARY).count()..).unwrap_or_default();
         match source {
             [open, query @ .., _] if open.kind == Kind::Open => self.query(query),
             [into, ..] if into.keyword == K::INTO => return self.mark(Act::ServerFiles, tokens),
@@ -205,31 +222,6 @@ impl Reader {
             self.scan(options);
         }
     }
-
-    fn transaction(&mut self, verb: K, rest: &[Token<'_>], tokens: &[Token<'_>]) {
-        let modes = "transaction tran work deferred isolation level serializable repeatable read committed uncommitted only deferrable not";
-        let is_plain = rest.iter().all(|word| word.is_any(modes) || word.kind == Kind::Comma);
-        let names_savepoint = rest.split_last().is_some_and(|(name, words)| {
-            name.is_name() && words.iter().all(|word| word.is_any("to savepoint transaction work"))
-        });
-        let act = match verb {
-            K::BEGIN | K::START if is_plain => {
-                self.in_transaction = true;
-                Act::Transaction
-            }
-            K::BEGIN | K::START if rest.iter().any(|word| word.is_any("immediate exclusive")) && rest.len() < 3 => {
-                Act::Lock
-            }
-            K::BEGIN | K::START if rest.iter().any(|word| word.keyword == K::WRITE) => Act::Setting,
-            K::BEGIN | K::START => return self.give_up(tokens),
-            K::SAVEPOINT if names_savepoint => Act::Transaction,
-            K::RELEASE | K::ROLLBACK if self.in_transaction && names_savepoint && !is_plain => Act::Transaction,
-            _ if is_plain && core::mem::take(&mut self.in_transaction) => Act::Transaction,
-            _ if is_plain || names_savepoint => Act::EndTransaction,
-            _ => Act::Unreadable,
-        };
-        self.note(act, String::new(), span_of(tokens));
-    }
 }
 
 pub fn starts_query(token: &Token<'_>) -> bool {
@@ -246,31 +238,6 @@ fn is_description(call: &[Token<'_>]) -> bool {
         [name] => name.is_any(procedures),
         [name, subject] => name.is_any(procedures) && (subject.kind == Kind::String || subject.is_name()),
         _ => false,
-    }
-}
-
-/// What follows SET.
-fn setting(words: &[Token<'_>]) -> Act {
-    let words =
-        words.get(words.iter().take(1).filter(|word| word.is_any("local session")).count()..).unwrap_or_default();
-    let is_value = |token: &Token<'_>| matches!(token.kind, Kind::Number | Kind::String | Kind::Word);
-    let is_harmless = |name: &Token<'_>| {
-        name.is_any(
-            "statement_timeout lock_timeout timezone time_zone work_mem max_execution_time threads memory_limit",
-        )
-    };
-    match words {
-        [what, read, only] if what.keyword == K::TRANSACTION && read.keyword == K::READ && only.keyword == K::ONLY => {
-            Act::Transaction
-        }
-        [name, to, value] if is_harmless(name) && (to.text == "=" || to.keyword == K::TO) && is_value(value) => {
-            Act::SessionSetting
-        }
-        [time, zone, value] if time.keyword == K::TIME && zone.keyword == K::ZONE && is_value(value) => {
-            Act::SessionSetting
-        }
-        [names, value] if names.is("names") && value.is_any("utf8 utf8mb4") => Act::SessionSetting,
-        _ => Act::Setting,
     }
 }
 

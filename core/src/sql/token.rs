@@ -50,6 +50,10 @@ impl<'a> Token<'a> {
         Self { kind: Kind::Word, keyword, text, start: NOWHERE }
     }
 
+    pub fn is_made_up(&self) -> bool {
+        self.start == NOWHERE
+    }
+
     pub fn span(&self) -> Span {
         Span::new(self.start as usize, self.end())
     }

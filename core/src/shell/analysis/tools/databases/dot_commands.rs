@@ -11,7 +11,8 @@ use crate::{
 };
 
 /// Commands that show the database, with their usual short forms.
-const LOOKING: &str = "databases dbinfo fullschema indexes indices lint sch schema show tab table tables vfsinfo vfslist vfsname";
+const LOOKING: &str =
+    "databases dbinfo fullschema indexes indices lint sch schema show tab table tables vfsinfo vfslist vfsname";
 /// Commands that change how results are shown.
 const DISPLAY: &str = "bail binary changes columns crlf echo eqp exit explain head header headers help maxrows maxwidth \
     mode nullvalue print q quit rows scanstats sep separator stats timeout timer version width";
@@ -52,6 +53,7 @@ impl<'a> Analysis<'a> {
                 self.redirect_results(Access::Write, line.with(place), session);
             }
             [file] | ["main", file] if (is("backup", 3) || is("save", 3) || is("clone", 2)) && is_file(file) => {
+                self.note_act(Act::ReadAny, line, session);
                 self.data_file(Access::Write, line.with(file), session);
             }
             [file] | ["main", file] if is("restore", 3) => {

@@ -56,7 +56,8 @@ impl<'a> Analysis<'a> {
             return self.exceed(Limit::Work, self.whole());
         }
         for mut found in all {
-            let is_remote = || found.subject.split_once("://").is_some_and(|(scheme, _)| is_among(scheme, REMOTE_SCHEMES));
+            let is_remote =
+                || found.subject.split_once("://").is_some_and(|(scheme, _)| is_among(scheme, REMOTE_SCHEMES));
             if matches!(found.act, Act::ReadFile | Act::Attach) && dialect == Dialect::Duckdb && is_remote() {
                 found.act = Act::OtherServer;
             }
@@ -91,7 +92,8 @@ impl<'a> Analysis<'a> {
             _ => Dialect::Mysql,
         };
         let keeps_nothing = matches!(dialect, Dialect::Sqlite | Dialect::Duckdb);
-        let mut session = Session { run, dialect, files: Vec::new(), keeps_nothing, has_written: false, lost_input: false };
+        let mut session =
+            Session { run, dialect, files: Vec::new(), keeps_nothing, has_written: false, lost_input: false };
         self.check_client_settings(&session);
         let is_done = if session.is_embedded() {
             self.embedded_shell(operands, &mut session)
@@ -196,7 +198,7 @@ impl<'a> Analysis<'a> {
     fn sql_file(&mut self, file: Arg<'a>, session: &mut Session<'_, '_, 'a>) {
         let stream = match file.text.raw() {
             "-" => self.stdin,
-"/dev/null" => return,
+            "/dev/null" => return,
             _ => {
                 let path = self.touch(Access::Read, session.run.world.cwd, file, None);
                 self.stream_from(path)
@@ -223,7 +225,7 @@ impl<'a> Analysis<'a> {
     fn sql_script(&mut self, script: Arg<'a>, session: &mut Session<'_, '_, 'a>) {
         let Some(text) = self.code(script.text, script.span) else { return };
         session.lost_input = false;
- for part in sql::clients::parts(text, session.dialect) {
+        for part in sql::clients::parts(text, session.dialect) {
             let (Part::Sql(words) | Part::Command(words) | Part::Unclear(words)) = part;
             let word = Arg::new(Text::new(words), self.place(words, Span::new(0, words.len()), script.span));
             if session.lost_input && !words.trim_ascii().is_empty() {
@@ -279,7 +281,7 @@ impl<'a> Analysis<'a> {
             // The connection is the shell's own.
             Act::EndTransaction => found.act = Act::Transaction,
             Act::SessionSetting => return,
- Act::ReadInput => return session.lost_input = true,
+            Act::ReadInput => return session.lost_input = true,
             Act::Use => found.act = Act::EnterSchema,
             _ if !session.is_embedded() => {}
             Act::ReadFile | Act::WriteFile => {
@@ -311,7 +313,8 @@ impl<'a> Analysis<'a> {
     /// Runs a command for the shell, which feeds it data that we cannot know.
     fn shell_escape(&mut self, command: Arg<'a>, session: &mut Session<'_, '_, 'a>) {
         // These two never read their input.
-        let is_plain = command.text.raw().bytes().all(|byte| byte.is_ascii_alphanumeric() || b" -_./=:".contains(&byte));
+        let is_plain =
+            command.text.raw().bytes().all(|byte| byte.is_ascii_alphanumeric() || b" -_./=:".contains(&byte));
         let program = command.text.raw().split_ascii_whitespace().next().unwrap_or_default();
         session.lost_input |= !(is_plain && matches!(program, "echo" | "ls"));
         if command.text.raw().trim().is_empty() {

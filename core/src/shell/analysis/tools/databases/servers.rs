@@ -3,10 +3,12 @@
 use super::Session;
 use crate::{
     fact::{Access, Kind, Unknown},
-    programs::Modifier, shell::analysis::{Analysis, bindings::Value},
+    programs::Modifier,
+    shell::analysis::{Analysis, bindings::Value},
     sql::{
         Act, Dialect,
-        clients::{self, Place}, is_among,
+        clients::{self, Place},
+        is_among,
     },
     text::{Arg, Text},
 };
@@ -55,7 +57,10 @@ impl<'a> Analysis<'a> {
                 }
                 // A list of hosts, or one that libpq would cut out otherwise than a URL parser.
                 let authority = address.split('/').next().unwrap_or_default();
-                if authority.contains([',', '#', '\\']) || authority.matches('@').count() > 1 || authority.rsplit_once('@').is_some_and(|(user, _)| user.contains('?')) {
+                if authority.contains([',', '#', '\\'])
+                    || authority.matches('@').count() > 1
+                    || authority.rsplit_once('@').is_some_and(|(user, _)| user.contains('?'))
+                {
                     self.unknown(Unknown::Value, name.span);
                 }
                 (address.split_once('?').map_or("", |(_, settings)| settings), '&')
@@ -63,7 +68,10 @@ impl<'a> Analysis<'a> {
             None => (if raw.contains('=') { raw } else { "" }, ' '),
         };
         for setting in settings.split(separator).filter(|setting| !setting.is_empty()) {
-            match setting.split_once('=').filter(|_| !setting.contains(['\'', '\\', '%']) && !setting.contains(char::is_whitespace)) {
+            match setting
+                .split_once('=')
+                .filter(|_| !setting.contains(['\'', '\\', '%']) && !setting.contains(char::is_whitespace))
+            {
                 Some(("host" | "hostaddr", host)) => self.database_host(name.with(host)),
                 Some((key, _)) if is_among(key, PLAIN_KEYS) => {}
                 _ => self.unknown(Unknown::Value, name.span),
@@ -98,11 +106,19 @@ impl<'a> Analysis<'a> {
         if restores {
             operands.iter().for_each(|dump| _ = self.touch(Access::Read, session.run.world.cwd, *dump, None));
             if call.has_flag(&["-d", "--dbname"]) {
-                self.note_act(if call.has_flag(&["-c", "--clean"]) { Act::Destroy } else { Act::Define }, whole, session);
+                self.note_act(
+                    if call.has_flag(&["-c", "--clean"]) { Act::Destroy } else { Act::Define },
+                    whole,
+                    session,
+                );
                 self.note_act(Act::Dynamic, whole, session);
             }
         } else if call.name.contains("dump") && !call.has(Modifier::Instead) {
-            let has_no_rows = call.has_flag(&["--schema-only", "--no-data", if session.dialect == Dialect::Postgres { "-s" } else { "-d" }]);
+            let has_no_rows = call.has_flag(&[
+                "--schema-only",
+                "--no-data",
+                if session.dialect == Dialect::Postgres { "-s" } else { "-d" },
+            ]);
             self.note_act(if has_no_rows { Act::Inspect } else { Act::ReadAny }, whole, session);
         }
     }
@@ -116,7 +132,7 @@ impl<'a> Analysis<'a> {
         let mut statements = alloc::vec::Vec::new();
         for (name, value) in call.flags.iter().filter_map(|flag| Some((flag.name, flag.value?))) {
             match (name, is_psql) {
-("-c" | "--command", true) => self.sql_argument(value, session),
+                ("-c" | "--command", true) => self.sql_argument(value, session),
                 ("-f" | "--file", true) => self.sql_file(value, session),
                 ("-o" | "--output", true) => self.redirect_results(Access::Write, value, session),
                 ("-v" | "--set" | "--variable", true) if !is_harmless_assignment(value.text.raw()) => {
@@ -203,7 +219,7 @@ impl<'a> Analysis<'a> {
             "\\T" | "tee" if !argument.text.raw().contains(' ') => {
                 _ = self.touch(Access::Write, session.run.world.cwd, argument, None)
             }
-            
+
             "\\q" | "exit" | "quit" | "\\s" | "status" | "notee" | "nopager" if argument.text.raw().is_empty() => {}
             _ => self.unknown(Unknown::Script, line.span),
         }

@@ -1,21 +1,23 @@
 //! Parses one piece of a statement, and walks its whole tree for effects.
 
+mod calls;
+mod changes;
+
 use alloc::{collections::BTreeSet, string::String, vec::Vec};
 use core::{mem, ops::ControlFlow};
 
+use calls::is_built_in;
+use changes::behind_alias;
 use sqlparser::{
     ast::{
-        AccessExpr, BinaryOperator, Expr, FromTable, FunctionArg, FunctionArgExpr, FunctionArguments, Ident, InTarget,
-        Insert, Merge, MergeClauseKind, ObjectName, OnConflictAction, OnInsert, Query, SetExpr, SqliteOnConflict,
-        Statement, TableFactor, TableObject, TableWithJoins, UpdateTableFromKind, Value, VisitMut, VisitorMut,
+        AccessExpr, BinaryOperator, Expr, FromTable, FunctionArguments, Ident, InTarget, ObjectName, Query, SetExpr,
+        Statement, TableFactor, UpdateTableFromKind, Value, VisitMut, VisitorMut,
     },
     parser::Parser,
     tokenizer::{Token, TokenWithSpan},
 };
 
-use super::{
-    Act, Dialect, Reader, conditions::picks_rows, functions, names::Name, scopes::NamedQueries, token::located,
-};
+use super::{Act, Dialect, Reader, conditions::picks_rows, functions, names::Name, scopes::NamedQueries};
 use crate::Span;
 
 /// Levels of sqlparser's own recursion that fit a 256 KiB stack.
@@ -142,7 +144,13 @@ impl VisitorMut for Walk<'_> {
         }
         match table {
             TableFactor::Table { name, args: Some(call), .. } if self.is_hint(&call.args) => self.table(name),
-            TableFactor::Table { name, args: Some(call), .. } => self.call(name, &call.args),
+            TableFactor::Table { name, args: Some(call), .. } => {
+                // SQLite searches a full-text table by calling it.
+                if self.reader.dialect == Dialect::Sqlite && !is_built_in(Dialect::Sqlite, name) {
+                    self.reader.note_name(Act::Mention, Name::of_object(Dialect::Sqlite, name));
+                }
+                self.call(name, &call.args);
+            }
             TableFactor::Function { name, args, .. } => self.call(name, args),
             TableFactor::Table { name, .. } | TableFactor::SemanticView { name, .. } => self.table(name),
             // Snowflake's `TABLE('name')`.
@@ -199,59 +207,6 @@ impl VisitorMut for Walk<'_> {
 }
 
 impl Walk<'_> {
-    fn change(&self, condition: Option<&Expr>) -> Act {
-        if condition.is_some_and(picks_rows) && !self.reader.has_loose_alternative {
-            Act::Change
-        } else {
-            Act::ChangeAll
-        }
-    }
-
-    /// SQL Server takes `t (NOLOCK)` for a table with a hint.
-    fn is_hint(&self, args: &[FunctionArg]) -> bool {
-        self.reader.dialect == Dialect::Mssql
-            && matches!(args, [FunctionArg::Unnamed(FunctionArgExpr::Expr(Expr::Identifier(hint)))] if hint.value.eq_ignore_ascii_case("nolock"))
-    }
-
-    fn merge(&mut self, merge: &Merge) {
-        let takes_the_rest = merge.clauses.iter().any(|clause| {
-            clause.clause_kind == MergeClauseKind::NotMatchedBySource
-                && !clause.predicate.as_ref().is_some_and(picks_rows)
-        });
-        self.write(if takes_the_rest { Act::ChangeAll } else { self.change(Some(&merge.on)) }, name_of(&merge.table));
-    }
-
-    fn insert(&mut self, insert: &Insert) {
-        let TableObject::TableName(name) = &insert.table else { return self.write(Act::Unreadable, None) };
-        let table = last_part(name);
-        let updates = match &insert.on {
-            Some(OnInsert::OnConflict(conflict)) => !matches!(conflict.action, OnConflictAction::DoNothing),
-            other => other.is_some(),
-        };
-        let replaces = insert.replace_into || matches!(insert.or, Some(SqliteOnConflict::Replace));
-        // SQLite's full-text tables take commands, such as 'delete-all', in a column of their own name.
-        let commands = self.reader.dialect == Dialect::Sqlite
-            && insert.columns.iter().any(|column| last_part(column).eq_ignore_ascii_case(table));
-        if insert.multi_table_insert_type.is_some() {
-            self.write(Act::Unreadable, None);
-        }
-        let act = match () {
-            () if insert.overwrite || commands => Act::ChangeAll,
-            () if updates || replaces => Act::Change,
-            () => Act::Insert,
-        };
-        self.write(act, Some(name));
-    }
-
-    fn write(&mut self, act: Act, table: Option<&ObjectName>) {
-        let name = table.and_then(|table| self.spelled(table)).unwrap_or_default();
-        if let Some(other) = functions::act_of_writing(self.reader.dialect, &name.text) {
-            self.reader.note(other, name.text.clone(), name.span);
-        }
-        self.targets.push(name.span);
-        self.reader.note_name(act, name);
-    }
-
     fn table(&mut self, table: &ObjectName) {
         let Some(name) = self.spelled(table) else { return };
         // Where sqlparser does not know this word, it takes the table after it for an alias.
@@ -261,7 +216,8 @@ impl Walk<'_> {
         let dialect = self.reader.dialect;
         if dialect.may_be(Dialect::Duckdb) {
             let path = || table.0.iter().filter_map(|part| part.as_ident()).map(|part| part.value.as_str());
-            let is_string = || table.0.iter().any(|part| part.as_ident().is_some_and(|part| part.quote_style == Some('\'')));
+            let is_string =
+                || table.0.iter().any(|part| part.as_ident().is_some_and(|part| part.quote_style == Some('\'')));
             if functions::is_file_name(&name.text.replace('"', "")) || (dialect == Dialect::Duckdb && is_string()) {
                 // With no dialect, `logs.json` may as well be a table.
                 let is_guess = dialect == Dialect::Generic && table.0.len() > 1;
@@ -273,46 +229,15 @@ impl Walk<'_> {
             Some(act) => act,
             None if dialect.may_be(Dialect::Mssql) && table.0.len() > 3 => Act::OtherServer,
             None if name.span.end > 0 && self.targets.contains(&name.span) => return,
+            None if dialect == Dialect::Mysql
+                && name.span.end - name.span.start == 4
+                && name.text.eq_ignore_ascii_case("dual") =>
+            {
+                return;
+            }
             None => Act::Read,
         };
         self.reader.note_name(act, name);
-    }
-
-    fn call(&mut self, function: &ObjectName, args: &[FunctionArg]) {
-        let dialect = self.reader.dialect;
-        let first = || args.first().and_then(strings);
-        if is_built_in(dialect, function) {
-            if let Some(act) = functions::act_of_harmless(last_part(function)) {
-                let span = Name::of_object(dialect, function).span;
-                match first().as_deref() {
-                    Some([table]) if act == Act::Read => self.reader.note(act, (*table).into(), span),
-                    _ => self.reader.note(if act == Act::Read { Act::Inspect } else { act }, String::new(), span),
-                }
-            }
-            return;
-        }
-        let name = Name::of_object(dialect, function);
-        let (act, span) = (functions::act_of(dialect, last_part(function)).unwrap_or(Act::UnknownFunction), name.span);
-        // With a mode, SQLite's `writefile` can make a link or a program.
-        match (act, first().filter(|_| act == Act::ReadFile || args.len() == 2)) {
-            (Act::ReadFile | Act::WriteFile, Some(paths)) => {
-                paths.into_iter().for_each(|path| self.reader.note(act, path.into(), span));
-            }
-            (Act::ReadFile | Act::WriteFile, None) => self.reader.note_name(Act::ServerFiles, name),
-            _ => self.reader.note_name(act, name),
-        }
-        if matches!(act, Act::Dynamic | Act::OtherServer) {
-            // Read after the walk, which has little stack to spare.
-            let texts = args.iter().filter_map(strings).flatten();
-            self.reader.quoted.extend(texts.map(|sql| (sql.into(), span)));
-        }
-    }
-
-    /// PostgreSQL calls `f(x)` for `x.f`, and Snowflake advances a sequence for `s.nextval`.
-    fn field(&mut self, field: &Ident) {
-        if let Some(act) = functions::act_of_field(self.reader.dialect, &field.value) {
-            self.reader.note(act, field.value.clone(), located(field.span).unwrap_or_default());
-        }
     }
 
     /// The name, unless it is our own blank.
@@ -328,19 +253,6 @@ impl Walk<'_> {
     }
 }
 
-fn is_built_in(dialect: Dialect, function: &ObjectName) -> bool {
-    // In quotes a name keeps its case in PostgreSQL, and elsewhere it may skip the built-in function.
-    let is_plain = |part: &Ident| {
-        part.quote_style.is_none() || (dialect == Dialect::Postgres && !part.value.contains(char::is_uppercase))
-    };
-    let mut parts = function.0.iter().map(|part| part.as_ident().filter(|part| is_plain(part)));
-    match (parts.next(), parts.next(), parts.next()) {
-        (Some(Some(name)), None, _) => functions::is_harmless(dialect, &name.value),
-        (Some(Some(schema)), Some(Some(name)), None) => functions::is_harmless_in(dialect, &schema.value, &name.value),
-        _ => false,
-    }
-}
-
 fn name_of(table: &TableFactor) -> Option<&ObjectName> {
     if let TableFactor::Table { name, .. } = table { Some(name) } else { None }
 }
@@ -350,28 +262,6 @@ fn alias_of(table: &TableFactor) -> Option<&Ident> {
     alias.as_ref().map(|alias| &alias.name)
 }
 
-/// The table that `name` stands for, as in `DELETE o FROM orders o`.
-fn behind_alias<'t>(name: &'t ObjectName, from: &'t [TableWithJoins]) -> &'t ObjectName {
-    let mut tables =
-        from.iter().flat_map(|table| table.joins.iter().map(|join| &join.relation).chain([&table.relation]));
-    let is_meant = |table: &&TableFactor| alias_of(table).is_some_and(|alias| alias.value == last_part(name));
-    tables.find(is_meant).and_then(name_of).filter(|_| name.0.len() == 1).unwrap_or(name)
-}
-
 fn last_part(name: &ObjectName) -> &str {
     name.0.last().and_then(|part| part.as_ident()).map_or("", |part| &part.value)
-}
-
-/// The text of an argument that is a string or a list of strings.
-fn strings(arg: &FunctionArg) -> Option<Vec<&str>> {
-    let FunctionArg::Unnamed(FunctionArgExpr::Expr(expr)) = arg else { return None };
-    let items = if let Expr::Array(array) = expr { array.elem.as_slice() } else { core::slice::from_ref(expr) };
-    let texts = items.iter().map(|item| match item {
-        Expr::Value(literal) => match &literal.value {
-            Value::SingleQuotedString(text) => Some(text.as_str()),
-            _ => None,
-        },
-        _ => None,
-    });
-    texts.collect()
 }
