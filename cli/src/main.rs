@@ -21,6 +21,7 @@ mod setting;
 mod trust;
 
 use std::{
+    env,
     io::{self, Write},
     process::ExitCode,
 };
@@ -64,7 +65,7 @@ impl Task {
             Self::Export(task) => task.run(),
             Self::Grants(task) => task.run(),
             Self::Log(task) => task.run(),
-            Self::Hook(task) => task.run(),
+            Self::Hook(task) => Ok(task.run()),
             Self::Init(task) => task.run(),
             Self::Doctor(task) => task.run(),
             Self::Policy(task) => task.run(),
@@ -78,8 +79,19 @@ impl Task {
 type Error = Box<dyn std::error::Error>;
 
 fn main() -> ExitCode {
-    let outcome = match Arguments::try_parse() {
+    let words: Vec<_> = env::args_os().collect();
+    // An agent runs this before every call, so it does not wait for the parser to be built.
+    if let [_, task, host] = words.as_slice()
+        && task == "hook"
+        && let Some(host) = host.to_str().and_then(|name| name.parse().ok())
+    {
+        return hook::serve(&loadwall::hook::Hook::new(host));
+    }
+    let is_hook =
+        words.iter().skip(1).find(|word| !word.as_encoded_bytes().starts_with(b"-")).is_some_and(|it| it == "hook");
+    let outcome = match Arguments::try_parse_from(words) {
         Ok(Arguments { task }) => task.run(),
+        Err(usage) if usage.use_stderr() && is_hook => return hook::block(usage.to_string().trim_end()).into(),
         Err(usage) if usage.use_stderr() => return fail(usage.to_string().trim_end()),
         Err(help) => allow_closed_pipe(help.print()).map(|()| ExitCode::SUCCESS),
     };
