@@ -65,7 +65,7 @@ impl Guard {
         self.restrict_by(Source::from_value(Origin::Restriction, limits)?)
     }
 
-    fn restrict_by(&self, source: Source) -> Result<Self, PolicyError> {
+    pub(crate) fn restrict_by(&self, source: Source) -> Result<Self, PolicyError> {
         let policy = self.policy.with(source.clone())?;
         let mut settings = Settings { trust: policy.trust(Some(self.settings.trust)), ..self.settings.clone() };
         settings.layers.push(source);

@@ -19,6 +19,7 @@ pub mod evidence;
 mod filesystem;
 mod gitignore;
 mod guard;
+pub mod hook;
 pub mod layers;
 mod reading;
 pub mod returns;
