@@ -109,6 +109,14 @@ impl<'a> Parser<'a> {
         if let Some(text) = after(&["--- ", "+++ "]) {
             let is_old = line.starts_with('-');
             match names::before_timestamp(self.arena, text) {
+                // Without a mode line that says so, git takes `/dev/null` for the name of a file.
+                Some(names)
+                    if names.is_empty()
+                        && matches!((self.reader, file.format), (Reader::Git { .. }, Format::Git))
+                        && !matches!(file.operation, Operation::Create | Operation::Delete) =>
+                {
+                    if is_old { &mut file.old } else { &mut file.new }.push(Name::new("/dev/null"))
+                }
                 Some(names) if names.is_empty() => {
                     operation = Some(if is_old { Operation::Create } else { Operation::Delete })
                 }
@@ -218,11 +226,20 @@ impl<'a> Parser<'a> {
             file.old.truncate(MOST_NAMES);
             file.new.truncate(MOST_NAMES);
         }
-        if file.format == Format::Unified && file.hunks.is_empty() {
+        if file.format == Format::Unified && (file.hunks.is_empty() || (self.reads_loosely() && self.is_open())) {
             self.patch.doubt(OTHER_FORMAT, file.header);
         }
         self.follows_hunk = !file.hunks.is_empty();
         self.patch.files.push(file);
+    }
+
+    fn reads_loosely(&self) -> bool {
+        matches!(self.reader, Reader::Patch | Reader::Unknown)
+    }
+
+    /// Whether the last file had no hunk, so that `patch` takes later headers for that file's.
+    fn is_open(&self) -> bool {
+        self.patch.files.last().is_some_and(|file| file.hunks.is_empty())
     }
 
     /// Checks a line that is no part of a file's diff for anything that a program would act on.
@@ -232,12 +249,11 @@ impl<'a> Parser<'a> {
             self.patch.doubt(BAD_COUNT, line);
         }
         self.follows_hunk &= line.starts_with(' ');
-        let reads_loosely = matches!(self.reader, Reader::Patch | Reader::Unknown);
+        let (reads_loosely, is_open) = (self.reads_loosely(), self.is_open());
         // `patch` finds diffs that are indented, or quoted as in a forwarded mail.
         let text =
             if reads_loosely { line.trim_start_matches([' ', '\t', 'X']).trim_start_matches("- ") } else { line };
         let starts = |starts: &[&str]| starts.iter().any(|start| text.starts_with(start));
-        let is_open = self.patch.files.last().is_some_and(|file| file.hunks.is_empty());
         let is_foreign = starts(&["@@ -", "@@@", "diff --git ", "diff --cc ", "diff --combined "])
             || (is_open && starts(&["old mode ", "new mode ", "new file mode ", "rename from ", "copy from "]))
             || match self.reader {
@@ -261,8 +277,8 @@ impl<'a> Parser<'a> {
         let stray = ["*** ", "--- ", "+++ ", "Index:"].iter().find_map(|start| text.strip_prefix(start));
         if let Some(stray) = stray.filter(|_| reads_loosely) {
             match names::before_timestamp(self.arena, stray.trim_start()) {
-                Some(names) => self.strays.extend(names),
-                None => self.patch.doubt(BAD_NAME, line),
+                Some(names) if !is_open || (self.reader == Reader::Unknown && text.starts_with("Index:")) => self.strays.extend(names),
+                _ => self.patch.doubt(BAD_NAME, line),
             }
         }
     }

@@ -216,6 +216,8 @@ impl<'a> Analysis<'a> {
             if file.format != Format::Codex && !self.view.is_blank() && operation != Operation::Delete {
                 self.replace_link(Arg::new(path, span));
             }
+        }
+        for path in &all {
             for ending in how.leftovers {
                 touch(self, Access::Place, self.concat(&[path.raw(), ending]));
             }
