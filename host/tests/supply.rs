@@ -274,6 +274,7 @@ fn an_allowed_registry_and_trust_do_not_add_or_publish() {
     for command in [
         "npm i left-pad --ignore-scripts",
         "npx cowsay",
+        "cd /tmp && npm install",
         "pip install -r list.txt",
         "pip install -r https://example.com/requirements.txt",
         "npm view https://example.com/a.tgz",

@@ -19,7 +19,7 @@ use crate::{
 /// Changed parts of a manifest that a message names.
 const MOST_PARTS: usize = 8;
 /// What parsing a manifest, and trying a name against the popular ones, take from the allowance for looking at files.
-const MANIFEST_COST: usize = 500;
+const MANIFEST_COST: usize = 800;
 const LOOKALIKE_COST: usize = 20;
 
 impl<'a> Judge<'_, 'a> {
@@ -76,7 +76,7 @@ impl<'a> Judge<'_, 'a> {
 
     /// Installing from a list that can be written without review adds whatever it holds.
     fn requirements(&mut self, list: Text<'a>) {
-        let Some(paths) = list.known().and_then(|path| self.view.resolve(path, true)) else {
+        let Some(paths) = self.view.resolve(list.raw(), true).filter(|_| !list.is_opaque()) else {
             return self.cannot_tell();
         };
         for path in paths {

@@ -37,7 +37,7 @@ pub(crate) enum Fact<'a> {
     Link,
     /// The subject is a package's name, which may be a slip for a popular one.
     Named(package::Ecosystem),
-    /// Installs the packages that the subject, a file, lists.
+    /// Installs the packages that the subject, a manifest or a requirements file, lists.
     Requirements,
     /// Installs into the subject, an environment whose place only the package manager knows.
     Environment,

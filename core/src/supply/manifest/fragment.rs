@@ -9,7 +9,7 @@ use crate::supply::{
 };
 
 /// Lines of one edit that are looked at, each of which is parsed on its own.
-const MOST_LINES: usize = 2000;
+const MOST_LINES: usize = 300;
 const LONGEST_HEADER: usize = 200;
 
 /// A run of lines, with those that the edit takes out and puts in.

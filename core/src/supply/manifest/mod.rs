@@ -1,8 +1,8 @@
 //! Tells whether an edit to a manifest changes dependencies, their sources or install scripts.
 
 mod fragment;
-mod json;
 mod lists;
+mod syntax;
 mod tables;
 
 use alloc::{
@@ -88,9 +88,9 @@ impl Manifest {
         match self {
             _ if text.len() > LONGEST => None,
             _ if text.trim().is_empty() => Some(Surface::default()),
-            Self::PackageJson => Some(tables::package_json(&json::parse(text)?)),
-            Self::Pyproject => Some(tables::pyproject(&toml::from_str(text).ok()?)),
-            Self::Cargo => Some(tables::cargo(&toml::from_str(text).ok()?)),
+            Self::PackageJson => Some(tables::package_json(&syntax::json(text)?)),
+            Self::Pyproject => Some(tables::pyproject(&syntax::toml(text)?)),
+            Self::Cargo => Some(tables::cargo(&syntax::toml(text)?)),
             Self::Requirements => Some(lists::requirements(text)),
             Self::GoMod => Some(lists::go_mod(text)),
         }

@@ -277,7 +277,9 @@ impl<'a> Parser<'a> {
         let stray = ["*** ", "--- ", "+++ ", "Index:"].iter().find_map(|start| text.strip_prefix(start));
         if let Some(stray) = stray.filter(|_| reads_loosely) {
             match names::before_timestamp(self.arena, stray.trim_start()) {
-                Some(names) if !is_open || (self.reader == Reader::Unknown && text.starts_with("Index:")) => self.strays.extend(names),
+                Some(names) if !is_open || (self.reader == Reader::Unknown && text.starts_with("Index:")) => {
+                    self.strays.extend(names)
+                }
                 _ => self.patch.doubt(BAD_NAME, line),
             }
         }

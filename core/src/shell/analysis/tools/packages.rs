@@ -158,6 +158,7 @@ impl<'a> Analysis<'a> {
         let (call, folder) = (run.call, run.world.cwd);
         if folder.raw() != self.context.workspace {
             self.note(Kind::File(Access::WorkIn, None), folder, call.span);
+            self.install_elsewhere(run);
         }
         let mut switch = switch.text.raw();
         let runs_code = match (ecosystem(call), call.name) {
@@ -199,6 +200,19 @@ impl<'a> Analysis<'a> {
         let switch = (!is_undone).then(|| &*self.arena.alloc(Switch { flag: switch, command }));
         let last_word = if call.subcommand.is_empty() { call.name } else { call.subcommand };
         self.note(Kind::Supply(Fact::InstallScripts(switch)), Text::new(last_word), call.span);
+    }
+
+    /// Outside the workspace, a manifest can be written without review, so installing from it adds what it lists.
+    fn install_elsewhere(&mut self, run: &Run<'_, 'a>) {
+        let call = run.call;
+        let manifest = match ecosystem(call) {
+            Some(Ecosystem::Npm) if call.operands.is_empty() => "package.json",
+            Some(Ecosystem::Python) if call.repeated_role().is_none() => "pyproject.toml",
+            _ if package_words(call).any(|word| word.text.raw().starts_with('.')) => "pyproject.toml",
+            _ => return,
+        };
+        let path = paths::join(self.arena, run.world.cwd, Text::new(manifest));
+        self.note(Kind::Supply(Fact::Requirements), path, call.span);
     }
 
     /// Notes what a Python install takes in, and returns whether it builds something that no switch turns off.

@@ -85,7 +85,8 @@ impl<'a> Applying<'a> {
 impl<'a> Analysis<'a> {
     pub(super) fn apply_patch(&mut self, text: Text<'a>, how: &Applying<'a>) {
         let patch = Patch::parse(self.arena, text.raw(), how.reader);
-        if !text.is_known() {
+        let is_known = text.is_known();
+        if !is_known {
             self.unknown(Unknown::Value, how.span);
         } else if let Some((problem, line)) = patch.doubt {
             self.unreadable(problem, self.span_of(line, how.span));
@@ -120,7 +121,7 @@ impl<'a> Analysis<'a> {
             if (old.is_empty() && new.is_empty()) || (how.may_reverse && !is_one_way) {
                 self.unreadable("which file a part of the patch changes", span);
             }
-            file.is_opaque |= how.is_partial || !text.is_known() || patch.doubt.is_some();
+            file.is_opaque |= how.is_partial || !is_known || patch.doubt.is_some();
             if !self.spend(old.len() + new.len(), span) {
                 return;
             }

@@ -1,13 +1,33 @@
-//! JSON that every package manager reads alike.
+//! JSON and TOML that every package manager reads alike.
 
 use alloc::{collections::BTreeSet, string::String};
 use core::fmt;
 
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
+use toml_parser::{Source, lexer::TokenKind};
+
+const MOST_BRACKETS: usize = 6;
+const MOST_DOTS: usize = 10;
+
+pub fn toml(text: &str) -> Option<Value> {
+    // The library limits brackets and dotted keys apart, and the two together can nest deeper than the stack allows.
+    let (mut brackets, mut dots) = (0usize, 0);
+    for token in Source::new(text).lex() {
+        match token.kind() {
+            TokenKind::LeftCurlyBracket | TokenKind::LeftSquareBracket => brackets += 1,
+            TokenKind::RightCurlyBracket | TokenKind::RightSquareBracket => brackets = brackets.checked_sub(1)?,
+            TokenKind::Dot => dots += 1,
+            TokenKind::Equals | TokenKind::Comma | TokenKind::Newline => dots = 0,
+            _ => {}
+        }
+        (brackets <= MOST_BRACKETS && dots <= MOST_DOTS).then_some(())?;
+    }
+    toml::from_str(text).ok()
+}
 
 /// `None` also for a repeated key, since parsers differ on which one wins.
-pub fn parse(text: &str) -> Option<Value> {
+pub fn json(text: &str) -> Option<Value> {
     serde_json::from_str::<UniqueKeys>(text).ok()?;
     serde_json::from_str(text).ok().filter(Value::is_object)
 }
