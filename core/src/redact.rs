@@ -163,7 +163,9 @@ fn known_words<'a>(arena: &'a Bump, words: &[Arg<'a>]) -> String {
         let end = Call::new(arena, described, program, Span::default(), before).span.end;
         Some(Span { start: end, end })
     };
-    let subcommands: Vec<_> = iter::successors(Some(Span { start: call.span.end, ..call.span }), earlier).collect();
+    let subcommands = iter::successors(Some(Span { start: call.span.end, ..call.span }), earlier);
+    let is_listed = |span: &Span| args.get(..span.end as usize).is_some_and(|words| is_listed(arena, described, words));
+    let subcommands: Vec<_> = subcommands.filter(is_listed).collect();
     let mut shown = alloc::vec![program];
     for arg in &args {
         let flags = call.flags.iter().filter(|flag| !flag.name.is_empty() && flag.span.start == arg.span.start);
@@ -185,11 +187,24 @@ fn known_words<'a>(arena: &'a Bump, words: &[Arg<'a>]) -> String {
     shown.join(" ")
 }
 
+/// Whether the last word is a subcommand by its own name. One that merely fits a pattern could be any text, and then
+/// a longer word fits as well.
+fn is_listed<'a>(arena: &'a Bump, program: Described<'a>, words: &[Arg<'a>]) -> bool {
+    let Some((last, before)) = words.split_last() else { return false };
+    let reached = |pieces: &[&str]| {
+        let words = [before, &[Arg { text: Text::concat(arena, pieces), ..*last }]].concat();
+        let call = Call::new(arena, program, "", Span::default(), &words);
+        (call.span.end == last.span.end).then_some(call.program)
+    };
+    let word = last.text.raw();
+    is_ordinary(word) && ![reached(&[word, "q"]), reached(&["q", word])].contains(&reached(&[word]))
+}
+
 fn path(path: &str, context: &Context<'_>) -> String {
     match (paths::below(context.workspace, path), paths::below(context.home, path)) {
         (Some(""), _) => ".".into(),
-        (Some(rest), _) => parts(rest, '/'),
-        (_, Some(rest)) => format!("~/{}", parts(rest, '/')),
+        (Some(rest), _) => parts(rest.trim_start_matches('/'), '/'),
+        (_, Some(rest)) => format!("~{}", parts(rest, '/')),
         _ => parts(path, '/'),
     }
 }

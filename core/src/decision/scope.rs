@@ -22,7 +22,7 @@ impl Finding {
             // A sweep names only the first thing that it might reach.
             Some(Rule::ReviewSweep) | None => false,
             Some(Rule::ReadOutside | Rule::WriteOutside | Rule::SecretWrite | Rule::DeleteTree) => true,
-            Some(Rule::GitHooks | Rule::ForeignRepository) => true,
+            Some(Rule::GitHooks | Rule::ForeignRepository | Rule::OwnReview) => true,
             Some(_) => rule.starts_with("review."),
         }
     }
@@ -46,7 +46,8 @@ impl Finding {
                 // What the module after Python's `-m` runs is a finding of its own.
                 Some(Rule::RunCode) if target == "-m" => true,
                 Some(Rule::RunCode | Rule::InstallScripts) => !target.starts_with('-') && !takes_any_code(target),
-                _ => rule.starts_with("policy.") && !target.starts_with('-'),
+                Some(Rule::CommandAsks) => true,
+                _ => false,
             }
     }
 }
