@@ -59,7 +59,7 @@ impl Batch<'_> {
     }
 
     fn refuse(&self, reason: &str) -> Decision {
-        self.guard.policy().refuse_input(reason)
+        self.guard.refuse_input(reason)
     }
 }
 

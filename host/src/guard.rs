@@ -121,7 +121,7 @@ impl Guard {
     pub fn check_json(&self, action: &str, cwd: Option<&str>) -> Decision {
         match serde_json::from_str(action) {
             Ok(action) => self.check_in(&action, cwd),
-            Err(error) => self.policy.refuse_input(&error.to_string()),
+            Err(error) => self.refuse_input(&error.to_string()),
         }
     }
 
@@ -168,7 +168,12 @@ impl Guard {
     /// The deny for text that has no `str` form: invalid UTF-8, or a lone surrogate. Replacing the bad part instead
     /// would judge an action other than the one that runs.
     pub fn refuse_non_unicode(&self) -> Decision {
-        self.policy.refuse_input("the text is not valid Unicode")
+        self.refuse_input("the text is not valid Unicode")
+    }
+
+    /// The deny, logged, for a request that could not be read as an action.
+    pub fn refuse_input(&self, reason: &str) -> Decision {
+        self.settle_refusal(self.policy.refuse_input(reason))
     }
 
     pub(crate) fn fail_closed(&self, check: impl FnOnce() -> Decision) -> Decision {

@@ -369,7 +369,7 @@ fn is_tool_folder(folder: &str) -> bool {
     matches!(paths::name(folder), "bin" | ".bin" | "sbin")
 }
 
-/// A script that a tool or framework puts in every project.
+/// A script that a tool or framework puts in every project, or Loadwall, of which any copy can grant.
 fn is_launcher(name: &str) -> bool {
-    matches!(name, "gradlew" | "mvnw" | "manage.py" | "setup.py" | "artisan" | "composer.phar")
+    matches!(name, "gradlew" | "mvnw" | "manage.py" | "setup.py" | "artisan" | "composer.phar" | "loadwall")
 }

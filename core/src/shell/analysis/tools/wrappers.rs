@@ -31,6 +31,11 @@ impl<'a> Analysis<'a> {
         if is_projects {
             self.mark(Kind::RunCode, run.call.span.to(name.span));
             self.hand_over(args, &mut run.world);
+            // Any version of Loadwall can grant, and so can its modules.
+            if name.text.raw().split(['@', '=', '<', '>', '~', '!', '[', '.']).next() == Some("loadwall") {
+                let command = [&[name.with("loadwall")], args].concat();
+                self.nested(name.span, |this| this.run_external(&command, &mut run.world));
+            }
         } else {
             self.nested(name.span, |this| this.run_external(command, &mut run.world));
         }
