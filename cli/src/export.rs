@@ -1,14 +1,30 @@
 //! `loadwall export`.
 
-use std::process::ExitCode;
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
 
-use crate::Error;
+use loadwall::sandbox::Host;
 
+use crate::{Error, allow_closed_pipe, harmless, setting::Setting};
+
+/// Print the policy as settings for another sandbox, and on standard error what that one cannot express
 #[derive(clap::Args)]
-pub struct Export {}
+pub struct Export {
+    /// claude, codex, codex-profile or srt
+    host: Host,
+    #[command(flatten)]
+    setting: Setting,
+}
 
 impl Export {
     pub fn run(self) -> Result<ExitCode, Error> {
-        Err("this command is not built yet".into())
+        let exported = self.setting.guard()?.export(self.host);
+        allow_closed_pipe(io::stdout().write_all(exported.settings.as_bytes()))?;
+        for gap in &exported.gaps {
+            allow_closed_pipe(writeln!(io::stderr(), "not expressed: {}", harmless::line(gap)))?;
+        }
+        Ok(ExitCode::SUCCESS)
     }
 }

@@ -1,1 +1,0 @@
-//! What a sandbox must enforce.
