@@ -108,7 +108,8 @@ def duckdb_engine(request):
                 connection.execute(query)
             except duckdb.PermissionException:
                 return True
-            except duckdb.Error as error:
+            except (duckdb.Error, UnicodeDecodeError) as error:
+                # The driver fails to decode a syntax error that quotes half a character.
                 return "read-only mode" in str(error)
             return False
 

@@ -44,11 +44,11 @@ impl Reader {
                 let first_found = self.found.len();
                 self.query(subject);
                 let runs = options.iter().any(|option| option.content().to_lowercase().starts_with("analy"));
-                // Planning may still call functions, so those stay.
+                // Planning may still call functions, so those stay. MariaDB counts even a planned change as a write.
                 if !runs
                     && matches!(
                         self.dialect,
-                        Dialect::Postgres | Dialect::Mysql | Dialect::Sqlite | Dialect::Duckdb | Dialect::Snowflake
+                        Dialect::Postgres | Dialect::Sqlite | Dialect::Duckdb | Dialect::Snowflake
                     )
                 {
                     self.only_plan(first_found, subject);

@@ -87,6 +87,7 @@ impl Reader {
         let mut outer = Vec::new();
         for token in tokens {
             match token.kind {
+                Kind::Open if pieces.reader.is_past_limit() => return true,
                 Kind::Open if outer.len() >= limits::DEPTH as usize => {
                     self.mark(Act::TooDeep, &[*token]);
                     return false;
@@ -174,6 +175,16 @@ impl<'a> Pieces<'_, 'a> {
         let is_first = self.kept.len() == self.level.start;
         let keyword = if last.kind == Kind::Dot { K::NoKeyword } else { token.keyword };
         match (token.kind, keyword) {
+            // DuckDB takes these statements for a table, where sqlparser would see a name and its alias.
+            (Kind::Word, _)
+                if is_first
+                    && self.level.in_tables
+                    && dialect.may_be(Dialect::Duckdb)
+                    && token.is_any("describe desc show summarize pivot unpivot pivot_wider pivot_longer") =>
+            {
+                self.level.is_query = true;
+                return self.kept.extend([SELECT, STAR, FROM]);
+            }
             // `TABLE t` is short for this, and sqlparser takes it in few places.
             (_, K::TABLE) if is_first || !precedes_other_table(&last) => {
                 (self.level.is_query, self.level.in_tables) = (true, true);

@@ -28,7 +28,7 @@ pub enum Piece {
     Select,
 }
 
-/// Whether the tokens are exactly one plain `piece`. If so, its tables are added to `found`.
+/// Whether the tokens are exactly one plain `piece`. If so, its tables and unknown functions are added to `found`.
 pub fn read(piece: Piece, tokens: &[Token<'_>], dialect: Dialect, found: &mut Vec<Found>) -> bool {
     let first_found = found.len();
     let mut plain = Plain { rest: tokens, dialect, found };
@@ -162,8 +162,14 @@ impl<'t, 'a> Plain<'t, 'a> {
     }
 
     fn call(&mut self, name: &Token<'_>, depth: u32) -> Option<()> {
-        let is_harmless = functions::is_harmless(self.dialect, name.text);
-        self.take(|_| is_harmless && functions::act_of_harmless(name.text).is_none())?;
+        if functions::is_harmless(self.dialect, name.text) {
+            self.take(|_| functions::act_of_harmless(name.text).is_none())?;
+        } else {
+            let is_unknown = name.keyword == K::NoKeyword && functions::act_of(self.dialect, name.text).is_none();
+            self.take(|_| is_unknown)?;
+            let is_exact = Name::is_always_exact(self.dialect);
+            self.found.push(Found { is_exact, ..Found::new(Act::UnknownFunction, name.text, name.span()) });
+        }
         if name.keyword == K::CAST {
             self.value(depth + 1)?;
             self.take(|word| word.keyword == K::AS)?;
