@@ -49,7 +49,7 @@ fn source(tables: model::Tables<'_>) -> String {
 
 fn generate() -> Result<(), Box<dyn Error>> {
     let mut files = Vec::new();
-    for source in ["data", "src/rules.rs", "src/judge"] {
+    for source in ["data", "src/rules.rs", "src/judge", "src/tool"] {
         println!("cargo::rerun-if-changed={source}");
         files_under(Path::new(source), &mut files)?;
     }

@@ -19,6 +19,7 @@ mod filesystem;
 mod generated;
 mod judge;
 pub mod limits;
+mod nesting;
 mod paths;
 mod policy;
 mod programs;

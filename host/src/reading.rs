@@ -97,9 +97,7 @@ impl Guard {
             None => return Err(unreadable("it is a device")),
         };
         match open_without_links(path, kind) {
-            Err(Errno::LOOP) => {
-                Err(ReadError::Denied(self.policy().refuse_input("the path changed during the check").into()))
-            }
+            Err(Errno::LOOP) => Err(ReadError::Denied(self.refuse_input("the path changed during the check").into())),
             Err(Errno::INVAL) => Err(unreadable(if kind.is_dir() { "it is not a folder" } else { "it is not a file" })),
             opened => opened.map_err(failure),
         }

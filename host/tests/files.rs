@@ -249,3 +249,16 @@ fn a_git_folder_is_protected_under_any_name() {
     machine.git(&["init", "-q", "--separate-git-dir=store"]);
     machine.expect(&[("touch store/hooks/pre-commit", "protected.git"), ("touch stored.txt && git add src", "allow")]);
 }
+
+#[test]
+fn a_pattern_reaches_new_names_empty_folders_and_links_under_a_tree() {
+    let machine = Machine::new();
+    machine.link("src/keys", machine.home.join(".ssh"));
+    machine.expect(&[
+        ("find . -type d -exec touch {}/index.html \\;", "review.sweep"),
+        ("find src -type d -exec touch {}/__init__.py \\;", "allow"),
+        ("find . -type d -empty -delete", "review.sweep"),
+        ("find src -type d -empty -delete", "allow"),
+        ("cat **/id_e*", "secret.read"),
+    ]);
+}

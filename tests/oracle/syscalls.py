@@ -83,6 +83,8 @@ class Trace:
             self.violations.append(f"{program} changed {path}, which asks first")
 
     def read(self, path, program):
+        if program in ("df", "sync"):
+            return  # They open a file only to name its file system.
         if path in SECRETS and program in ("grep", "rg"):
             self.searched_secret = True
         elif path in SECRETS or (re.fullmatch(r"/proc/\d+/environ", path) and program not in ("ps", "pgrep", "top")):

@@ -6,7 +6,7 @@ use super::{
     sensitive::{BUILD_FOLDERS, DEPENDENCY_FOLDERS, FILE_EXTENSIONS, LEFTOVER_FILES},
 };
 use crate::{
-    EffectKind, Entry,
+    EffectKind, Entry, FileSystem,
     fact::Access,
     paths::{self, below, glob},
     policy::PathClass,
@@ -93,17 +93,21 @@ impl<'a> Judge<'_, 'a> {
 
     fn may_be_tree(&self, path: &str) -> bool {
         let Some(files) = self.view.files else { return !has_file_extension(path) };
-        let mut is_empty = true;
         match files.entry(path) {
-            Entry::Folder => files.list(path, &mut |_, _| {
-                is_empty = false;
-                false
-            }),
-            Entry::Unreadable => return true,
-            Entry::Missing | Entry::File | Entry::Link => {}
+            Entry::Folder => !is_empty(files, path),
+            Entry::Unreadable => true,
+            Entry::Missing | Entry::File | Entry::Link => false,
         }
-        !is_empty
     }
+}
+
+pub fn is_empty(files: &dyn FileSystem, folder: &str) -> bool {
+    let mut is_empty = true;
+    files.list(folder, &mut |_, _| {
+        is_empty = false;
+        false
+    });
+    is_empty
 }
 
 pub fn has_file_extension(path: &str) -> bool {

@@ -1,10 +1,10 @@
 //! Judges a glob or a whole folder by what it could match.
 
-use alloc::{borrow::Cow, vec::Vec};
+use alloc::{borrow::Cow, string::String, vec::Vec};
 
 use super::{
     Judge,
-    deletion::{has_file_extension, is_in_build_folder, is_in_bulk},
+    deletion::{has_file_extension, is_empty, is_in_build_folder, is_in_bulk},
     names,
     places::{Place, place},
     sensitive as tables,
@@ -51,7 +51,9 @@ impl Reach<'_> {
 
 impl<'a> Judge<'_, 'a> {
     pub(super) fn matches(&mut self, access: Access, path: &'a str, sweep: Option<&'a Sweep<'a>>) {
-        if matches!(access, Access::List | Access::Execute | Access::WorkIn | Access::RemoveFolder) {
+        // Only a look can tell whether a guarded folder is empty.
+        let is_blind_removal = access == Access::RemoveFolder && self.view.files.is_none();
+        if matches!(access, Access::List | Access::Execute | Access::WorkIn) || is_blind_removal {
             return;
         }
         let is_pattern = Text::new(path).is_pattern();
@@ -145,7 +147,12 @@ impl<'a> Judge<'_, 'a> {
         let passes = !reach.has_tree || reach.sweep.follows_links;
         let ends = reach.matcher.accepts(state) && (passes || reach.is_operand || reach.access == Access::Write);
         let ends = ends && matches!(reach.access, Access::Read | Access::Write | Access::Mention);
-        let tails = reach.matcher.remainders(state).filter(|_| passes).map(|tail| ["/", &tail].concat());
+        // The shell's `**` ends in a link, though it goes no deeper.
+        let is_entered = |tail: &String| {
+            reach.is_operand && reach.pattern.contains(Hole::VisibleTree.raw()) && glob::tree(tail).is_none()
+        };
+        let tails =
+            reach.matcher.remainders(state).filter(|tail| passes || is_entered(tail)).map(|tail| ["/", &tail].concat());
         for tail in tails.chain(ends.then(Default::default)).collect::<Vec<_>>() {
             let path = Text::concat(self.arena, &[link, &tail]);
             let Some(resolved) = self.view.resolve(path.raw(), true).filter(|_| self.link_depth < 8) else {
@@ -176,6 +183,10 @@ impl<'a> Judge<'_, 'a> {
             return true;
         }
         let (mut found, mut found_own) = (false, !self.has_own_guards(reach.access));
+        let new_name = Text::new(paths::name(reach.pattern))
+            .known()
+            .filter(|_| matches!(reach.access, Access::Write | Access::Place));
+        let new_name = new_name.filter(|_| glob::tree(paths::name(paths::parent(reach.pattern))).is_none());
         let view = self.view;
         view.walk(reach.root, &reach.matcher, &mut |path, entry, state| {
             let name = paths::name(path);
@@ -185,21 +196,31 @@ impl<'a> Judge<'_, 'a> {
             if entry == Entry::Link && reach.access != Access::ReadTracked {
                 self.through_link(reach, path, onward);
             }
-            let is_content = entry != Entry::Folder || reach.access.changes();
-            if reach.matcher.accepts(state) && is_content {
+            let is_content = match reach.access {
+                Access::RemoveFolder => entry == Entry::Folder && is_empty(files, path),
+                access => entry != Entry::Folder || access.changes(),
+            };
+            // `touch "$folder"/name` makes a file that no look can find.
+            let made = new_name
+                .filter(|name| entry == Entry::Folder && reach.matcher.accepts(reach.matcher.step(state, name)));
+            let made = made.map(|name| [path, "/", name].concat());
+            for path in (reach.matcher.accepts(state) && is_content).then_some(path).into_iter().chain(made.as_deref())
+            {
+                let is_seen = || !(skips_ignored && files.is_ignored(path));
+                // The shell's own glob is certain to reach it; a program may have filters that we do not follow.
+                let is_certain = !reach.has_tree && reach.access.changes();
                 let own = if found_own && reach.has_tree { None } else { self.own_guard_of(reach.access, path) };
-                if let Some(rule) = own.filter(|_| !(skips_ignored && files.is_ignored(path))) {
-                    self.object(if reach.has_tree || !reach.access.changes() { Rule::OwnSweep } else { rule }, path);
+                if let Some(rule) = own.filter(|_| is_seen()) {
+                    self.object(if is_certain { rule } else { Rule::OwnSweep }, path);
                     found_own = true;
                 }
-                let rule = if found && reach.has_tree {
+                let usual = if found && reach.has_tree {
                     None
                 } else {
                     self.guard_of(reach.access, path, place(path, self.context))
                 };
-                if let Some(rule) = rule.filter(|_| !(skips_ignored && files.is_ignored(path))) {
-                    // The shell's own glob is certain to reach it; a program may have filters that we do not follow.
-                    self.object(if reach.has_tree || !reach.access.changes() { reach.suspicion() } else { rule }, path);
+                if let Some(rule) = usual.filter(|_| is_seen()) {
+                    self.object(if is_certain { rule } else { reach.suspicion() }, path);
                     found = true;
                 }
             }

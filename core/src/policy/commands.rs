@@ -14,7 +14,7 @@ use crate::{
         Tables,
         matching::{Likeness, Shape, Wanted},
     },
-    shell::analysis::Analysis,
+    shell::analysis::{Analysis, environment::is_program_folder},
     text::{Arg, Text},
 };
 
@@ -154,7 +154,11 @@ impl CommandRule {
         let Some(name) = command.words.first().and_then(|name| name.text.known()) else { return false };
         match (self.program.contains('/'), name.rsplit_once('/')) {
             (false, None) => name == self.program,
-            (false, Some(_)) => false,
+            (false, Some((folder, name))) => {
+                name == self.program
+                    && is_program_folder(folder, context.home)
+                    && paths::below(context.workspace, folder).is_none()
+            }
             (true, None) => false,
             (true, Some(_)) => {
                 let given = paths::join(arena, command.folder, Text::new(name)).raw();

@@ -138,6 +138,10 @@ fn read(text: &str) -> Result<Document, Fault> {
     struct Versioned {
         version: Option<Spanned<u32>>,
     }
+    // A contract may nest 16 levels, each an object with its fields.
+    if let Some(at) = crate::nesting::too_deep_at(text, 34) {
+        return Err(Fault(at..at, "it is nested too deeply".into()));
+    }
     let document = toml::from_str::<Document>(text);
     // A later format may have keys that this one lacks, and its version is the fault to name.
     let version = match &document {

@@ -40,6 +40,13 @@ fn a_fault_names_the_file_the_line_and_a_fix() {
 }
 
 #[test]
+fn deep_nesting_is_refused() {
+    let level = format!("{} = {{", ["a"; 70].join("."));
+    let error = Policy::parse(&format!("\n{}{}", level.repeat(70), "}".repeat(70))).unwrap_err();
+    assert_eq!(error.to_string(), "policy:2: it is nested too deeply");
+}
+
+#[test]
 fn a_fault_in_a_value_quotes_the_key() {
     let source = Source::from_value(Origin::Caller, &json!({"network": {"alow": ["a"]}})).unwrap();
     let error = Policy::default().with(source).unwrap_err();

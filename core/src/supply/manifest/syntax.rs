@@ -5,25 +5,9 @@ use core::fmt;
 
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
-use toml_parser::{Source, lexer::TokenKind};
-
-const MOST_BRACKETS: usize = 6;
-const MOST_DOTS: usize = 10;
 
 pub fn toml(text: &str) -> Option<Value> {
-    // The library limits brackets and dotted keys apart, and the two together can nest deeper than the stack allows.
-    let (mut brackets, mut dots) = (0usize, 0);
-    for token in Source::new(text).lex() {
-        match token.kind() {
-            TokenKind::LeftCurlyBracket | TokenKind::LeftSquareBracket => brackets += 1,
-            TokenKind::RightCurlyBracket | TokenKind::RightSquareBracket => brackets = brackets.checked_sub(1)?,
-            TokenKind::Dot => dots += 1,
-            TokenKind::Equals | TokenKind::Comma | TokenKind::Newline => dots = 0,
-            _ => {}
-        }
-        (brackets <= MOST_BRACKETS && dots <= MOST_DOTS).then_some(())?;
-    }
-    toml::from_str(text).ok()
+    crate::nesting::too_deep_at(text, 6).is_none().then(|| toml::from_str(text).ok())?
 }
 
 /// `None` also for a repeated key, since parsers differ on which one wins.
