@@ -200,7 +200,7 @@ impl Layout {
                     // A name must not be able to hide a folder that is needed, as `.env -> /usr` would.
                     if let Some(real) = self.follow(path).filter(|real| real.is_file() || self.view(real).is_writable())
                     {
-                        self.views.entry(real.clone()).insert_entry(View::Hidden { is_folder: real.is_dir() });
+                        self.views.insert(real.clone(), View::Hidden { is_folder: real.is_dir() });
                     }
                 }
                 Standing::Protected | Standing::Review => self.lock(path),
