@@ -17,6 +17,8 @@ from itertools import cycle, islice
 from pathlib import Path
 from statistics import mean, median
 
+import features
+import sandbox
 import workers
 import workload
 from workers import Worker
@@ -37,9 +39,16 @@ class Part:
 
 
 def few_in_project(rows: list[Row]) -> list[Row]:
-    """An argument cannot hold NUL, nor more than 128 KiB."""
-    fitting = [row for row in rows if "\0" not in row["command"] and len(row["command"]) < 30_000]
-    return workload.in_project(fitting[:: max(1, len(fitting) // PROCESS_ROWS)])
+    return workload.in_project(rows[:: max(1, len(rows) // PROCESS_ROWS)])
+
+
+def core_with_large_policy() -> Worker:
+    return workers.rust("ours", "core", features.policy_file("large", features.large_policy(1000, 1000)))
+
+
+def loadwall_hook() -> Worker:
+    policy = features.policy_file("typical", features.large_policy(3, 5))
+    return workers.hook(workers.loadwall_program(), "hook", "claude", "--policy", policy)
 
 
 PARTS = {
@@ -54,16 +63,26 @@ PARTS = {
         "Python, in a real project",
         workload.in_project,
         workers.python_loadwall,
-        {"agent-guard-python": workers.python_peer},
+        {"agent-guard-python": partial(workers.python_peer, "agent-guard-python")},
     ),
     "node": Part(
         "Node, in a real project", workload.in_project, workers.node_loadwall, {"cc-safety-net": workers.node_peer}
     ),
-    "process": Part(
-        "A whole `loadwall check --json` process, in a real project",
+    "sql": Part("SQL from Python", list, workers.python_loadwall, {"sqlglot": partial(workers.python_peer, "sqlglot")}),
+    "policy": Part(
+        "The core, with a policy of 1,000 rules and 1,000 globs",
+        list,
+        core_with_large_policy,
+        {"default policy": partial(workers.rust, "ours", "core")},
+    ),
+    "hook": Part(
+        "A whole hook process with a policy file, in a real project",
         few_in_project,
-        workers.process_loadwall,
-        {"true (a bare process)": partial(workers.process, shutil.which("true") or "true")},
+        loadwall_hook,
+        {
+            "cc-toolgate": lambda: workers.hook(workers.toolgate_program()),
+            "true (a bare process)": partial(workers.hook, shutil.which("true") or "true"),
+        },
     ),
 }
 
@@ -103,7 +122,7 @@ def print_table(title: str, header: list[str], lines: list[list[str]]) -> None:
 def compare(part: Part, rows: list[Row], options: argparse.Namespace) -> None:
     subjects = {"loadwall": part.ours()}
     subjects |= {name: build() for name, build in part.peers.items() if name not in options.skip}
-    results = measure(subjects, rows, options.rounds, WARM_UP_CHECKS)
+    results = measure(subjects, rows, options.rounds, min(WARM_UP_CHECKS, len(rows)))
     our_p50, our_p99 = percentiles(results["loadwall"])
     lines = []
     for name, timings in results.items():
@@ -112,10 +131,10 @@ def compare(part: Part, rows: list[Row], options: argparse.Namespace) -> None:
         allowed = mean(timing.allowed for timing in timings)
         lines.append([name, *times, f"{p50 / our_p50:,.1f}", f"{p99 / our_p99:,.1f}", f"{allowed:.0%}"])
     header = ["subject", "p50 µs", "p99 µs", "mean µs", "p50 ratio", "p99 ratio", "allowed"]
-    print_table(f"{part.title}: {len(rows):,} commands", header, lines)
+    print_table(f"{part.title}: {len(rows):,} inputs", header, lines)
     slowest = sorted(zip(results["loadwall"], rows, strict=True), key=lambda pair: -pair[0].microseconds)
     for timing, row in slowest[: options.slowest]:
-        print(f"{timing.microseconds:10,.1f} µs  {row['command'][:150]!a}")
+        print(f"{timing.microseconds:10,.1f} µs  {row['text'][:150]!a}")
 
 
 def scale(rounds: int) -> None:
@@ -128,6 +147,30 @@ def scale(rounds: int) -> None:
     print_table("The core on large inputs", ["shape", *(f"{size:,} bytes, µs" for size in workload.LARGE_SIZES)], lines)
 
 
+def survey(rounds: int) -> None:
+    """Every feature through every interface, on inputs of three sizes."""
+    policies = [
+        features.policy_file("features", features.POLICY),
+        features.policy_file("audited", features.AUDITED_POLICY),
+    ]
+    subjects = {
+        "Rust": workers.rust("ours", "guard", *policies),
+        "Python": [*workers.python_loadwall(), *policies],
+        "Node": [*workers.node_loadwall(), *policies],
+    }
+    lines = []
+    for kind, make in features.FEATURES.items():
+        in_hook = {"hook": loadwall_hook()} if kind in ("read", "patch", "tool") else {}
+        for size in features.SIZES:
+            text = make(size)
+            rows = [workload.row(text, str(workload.PROJECT), kind)] * max(3, 200 // size)
+            results = measure(subjects | in_hook, rows, rounds, len(rows))
+            cells = [f"{percentiles(timings)[0]:,.1f}" for timings in results.values()]
+            length = Path(text).stat().st_size if kind == "policy" else len(text)
+            lines.append([kind, f"{length:,}", *cells, *([] if in_hook else [""])])
+    print_table("Each feature, in µs", ["feature", "bytes", *subjects, "hook"], lines)
+
+
 def positive(text: str) -> int:
     if int(text) < 1:
         raise ValueError(text)
@@ -135,11 +178,12 @@ def positive(text: str) -> int:
 
 
 def main() -> None:
-    parts, peers = [*PARTS, "scaling"], [name for part in PARTS.values() for name in part.peers]
+    parts, peers = [*PARTS, "features", "sandbox", "scaling"], [name for part in PARTS.values() for name in part.peers]
     parser = argparse.ArgumentParser("benches/run", description=__doc__)
     parser.add_argument(
         "corpus", nargs="?", type=Path, help="JSON Lines with command and workspace (default: a sample)"
     )
+    parser.add_argument("--queries", type=Path, help="JSON Lines with query and dialect (default: a sample)")
     parser.add_argument("--part", action="append", choices=parts, help="run only this part; may be repeated")
     parser.add_argument("--skip", action="append", choices=peers, default=[], help="leave out a peer; may be repeated")
     parser.add_argument("--no-peers", dest="skip", action="store_const", const=peers, help="time Loadwall alone")
@@ -149,18 +193,24 @@ def main() -> None:
     options = parser.parse_args()
     try:
         rows = workload.load(options.corpus)[:: options.every]
+        queries = workload.load_queries(options.queries)[:: options.every]
     except (OSError, ValueError, KeyError) as error:
         parser.error(f"cannot read the corpus: {error!r}")
-    if not rows:
-        parser.error("the corpus has no commands")
+    if not rows or not queries:
+        parser.error("a corpus is empty")
 
     workload.make_project(ENVIRONMENT)
     print(f"{platform.system()} on {platform.machine()}, {os.cpu_count()} cores, {options.rounds} rounds")
     for name in options.part or parts:
         if name == "scaling":
             scale(options.rounds)
+        elif name == "features":
+            survey(options.rounds)
+        elif name == "sandbox":
+            header = ["files", "bubblewrap", "loadwall run", "added", "find"]
+            print_table("Starting a sandbox, in ms", header, sandbox.measure(workers.loadwall_program(), ENVIRONMENT))
         else:
-            compare(PARTS[name], PARTS[name].rows(rows), options)
+            compare(PARTS[name], PARTS[name].rows(queries if name == "sql" else rows), options)
 
 
 if __name__ == "__main__":

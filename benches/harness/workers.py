@@ -33,8 +33,8 @@ def rust_program(side: str) -> Path:
     return BUILD / f"release/time-{side}"
 
 
-def rust(side: str, subject: str) -> Worker:
-    return [rust_program(side), subject]
+def rust(side: str, *arguments: str) -> Worker:
+    return [rust_program(side), *arguments]
 
 
 def python_with(*requirements: str | Path) -> Path:
@@ -44,14 +44,16 @@ def python_with(*requirements: str | Path) -> Path:
     return VENV / "bin/python"
 
 
+@cache
 def python_loadwall() -> Worker:
     return [python_with("--force-reinstall", ROOT / "bindings-python"), HARNESS / "time_python.py", "loadwall"]
 
 
-def python_peer() -> Worker:
-    return [python_with("-r", BENCHES / "requirements.txt"), HARNESS / "time_python.py", "agent-guard-python"]
+def python_peer(name: str) -> Worker:
+    return [python_with("-r", BENCHES / "requirements.txt"), HARNESS / "time_python.py", name]
 
 
+@cache
 def node_loadwall() -> Worker:
     source, package = ROOT / "bindings-node", NODE / "loadwall"
     package.mkdir(parents=True, exist_ok=True)
@@ -69,10 +71,16 @@ def node_peer() -> Worker:
     return ["node", HARNESS / "time_node.mjs", "cc-safety-net", NODE]
 
 
-def process(*program: str | Path) -> Worker:
-    return [sys.executable, HARNESS / "time_python.py", "process", *program]
+def hook(*program: str | Path) -> Worker:
+    return [sys.executable, HARNESS / "time_python.py", "hook", *program]
 
 
-def process_loadwall() -> Worker:
+@cache
+def loadwall_program() -> Path:
     run("cargo", "build", "--release", "--package", "loadwall-cli")
-    return process(BUILD / "release/loadwall", "check", "--json", "--")
+    return BUILD / "release/loadwall"
+
+
+def toolgate_program() -> Path:
+    run("cargo", "install", "--quiet", "--root", BUILD / "peers", "cc-toolgate", "--version", "0.6.3")
+    return BUILD / "peers/bin/cc-toolgate"

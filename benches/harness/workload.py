@@ -38,14 +38,16 @@ LARGE_SIZES = [10_000, 100_000, 1_000_000]
 
 
 class Row(TypedDict):
-    command: str
+    kind: str
+    text: str
+    dialect: str
     workspace: str
     home: str
 
 
-def row(command: str, workspace: str = SAMPLE_WORKSPACE) -> Row:
+def row(text: str, workspace: str = SAMPLE_WORKSPACE, kind: str = "shell", dialect: str = "postgres") -> Row:
     home = "/Users/dev" if workspace.startswith("/Users/") else "/home/dev"
-    return {"command": command, "workspace": workspace, "home": home}
+    return {"kind": kind, "text": text, "dialect": dialect, "workspace": workspace, "home": home}
 
 
 def load(corpus: Path | None) -> list[Row]:
@@ -56,10 +58,17 @@ def load(corpus: Path | None) -> list[Row]:
     return [row(record["command"], record.get("workspace", SAMPLE_WORKSPACE)) for record in records]
 
 
+def load_queries(corpus: Path | None) -> list[Row]:
+    if corpus is None:
+        return [row(query, kind="sql") for query in (BENCHES / "sample.sql").read_text(encoding="utf-8").splitlines()]
+    records = [json.loads(line) for line in corpus.read_bytes().splitlines() if line.strip()]
+    queries = [record for record in records if record.get("kind", "query") == "query"]
+    return [row(record["query"], kind="sql", dialect=record["dialect"]) for record in queries]
+
+
 def in_project(rows: list[Row]) -> list[Row]:
     """Points the commands' absolute paths at the real project, so that they are looked up and not just outside."""
-    commands = [each["command"].replace(each["workspace"], str(PROJECT)) for each in rows]
-    return [{"command": command, "workspace": str(PROJECT), "home": str(HOME)} for command in commands]
+    return [row(each["text"].replace(each["workspace"], str(PROJECT)), str(PROJECT)) for each in rows]
 
 
 def make_project(environment: dict[str, str]) -> None:

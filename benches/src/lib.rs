@@ -8,7 +8,9 @@ pub type Outcome = Result<(), Box<dyn Error>>;
 
 #[derive(Deserialize)]
 pub struct Row {
-    pub command: String,
+    pub kind: String,
+    pub text: String,
+    pub dialect: String,
     pub workspace: String,
     pub home: String,
 }

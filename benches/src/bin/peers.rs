@@ -13,12 +13,12 @@ fn main() -> Outcome {
     match env::args().nth(1).as_deref() {
         Some("cc-toolgate") => {
             let registry = CommandRegistry::from_config(&Config::default_config());
-            serve(|row| black_box(registry.evaluate(&row.command)).decision == Decision::Allow)
+            serve(|row| black_box(registry.evaluate(&row.text)).decision == Decision::Allow)
         }
         Some("safe-chains") => serve(|row| {
             let root = Some(row.workspace.clone());
             let _context = pathctx::enter(pathctx::PathCtx { cwd: root.clone(), root, session_id: None });
-            command_verdict_ceilinged(&row.command, SafetyLevel::SafeWrite, None).is_allowed()
+            command_verdict_ceilinged(&row.text, SafetyLevel::SafeWrite, None).is_allowed()
         }),
         _ => Err("name cc-toolgate or safe-chains".into()),
     }

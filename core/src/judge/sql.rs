@@ -11,7 +11,10 @@ use crate::{
 impl<'a> Judge<'_, 'a> {
     pub(super) fn sql(&mut self, effect: Effect, subject: Text<'a>) {
         let (rules, act, name) = (&self.policy.sql, effect.act, subject.raw());
-        if act == Act::UnknownFunction && rules.knows_function(name, effect) {
+        if act == Act::UnknownFunction
+            && rules.knows_function(name, effect)
+            && !self.policy.insists_on(Rule::UnknownSqlFunction)
+        {
             return;
         }
         let subject = if name.is_empty() { self.words() } else { shortened(name) };
@@ -40,7 +43,7 @@ impl<'a> Judge<'_, 'a> {
             self.find(Rule::SqlBeyondAccess, subject, false);
         }
         let rule = match rule {
-            _ if is_row_change && rules.passes_rows() => None,
+            _ if is_row_change && rules.passes_rows() && !rule.is_some_and(|rule| self.policy.insists_on(rule)) => None,
             None if self.context.trust == Trust::Untrusted => Some(Rule::Untrusted),
             rule => rule,
         };

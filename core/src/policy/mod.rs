@@ -108,8 +108,7 @@ impl Policy {
             }
             enforced => enforced,
         };
-        let insists = |rule| self.layers.iter().any(|earlier| earlier.insists_on(rule));
-        if layer.loosens() && !insists(Rule::UnknownProgram) && !insists(Rule::UnknownFlag) {
+        if layer.loosens() && !self.insists_on(Rule::UnknownProgram) && !self.insists_on(Rule::UnknownFlag) {
             self.programs.extend(layer.programs.clone().map(Arc::new));
         }
         self.sql.add(&layer.sql, layer.authority);
@@ -217,6 +216,11 @@ impl Policy {
     /// Whether no restriction rules out changing `path` and, if `is_deep`, what is below it.
     pub(crate) fn permits_write(&self, path: &str, is_deep: bool, context: &Context<'_>) -> bool {
         self.layers.iter().all(|layer| !layer.limits_writes || layer.writable.holds_all(path, is_deep, context))
+    }
+
+    /// Whether a layer demands an objection by `rule`, so that no setting may explain it away.
+    pub(crate) fn insists_on(&self, rule: Rule) -> bool {
+        self.layers.iter().any(|layer| layer.insists_on(rule))
     }
 
     /// Whether it confines reads or writes, which code that we cannot see would not respect.

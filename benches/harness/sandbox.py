@@ -1,0 +1,42 @@
+"""Times `loadwall run` beside bare bubblewrap and `find`."""
+
+import shutil
+import subprocess
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+from workload import HOME
+
+RUNS = 40
+BARE = "bwrap --ro-bind / / --dev /dev --proc /proc --unshare-all --die-with-parent --new-session true"
+
+
+def workspace(files: int, environment: dict[str, str]) -> Path:
+    root = HOME / f"files-{files}"
+    for number in range(files):
+        folder = root / f"src/part_{number // 500}/unit_{number // 20}"
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"file_{number}.py").touch()
+    for name in ("package.json", ".env"):
+        (root / name).write_text("{}\n")
+    subprocess.run(["git", "init", "-q"], cwd=root, env=environment, check=True)
+    return root
+
+
+def measure(loadwall: Path, environment: dict[str, str]) -> list[list[str]]:
+    """For each size of workspace: the median milliseconds of bubblewrap, Loadwall, their difference and `find`."""
+    lines = []
+    for files in (50, 50_000):
+        root = workspace(files, environment)
+        subjects = [BARE.split(), [str(loadwall), "run", "--", "true"], ["find", "."]]
+        times: list[list[float]] = [[] for _ in subjects]
+        for _ in range(RUNS):
+            for subject, taken in zip(subjects, times, strict=True):
+                start = perf_counter()
+                subprocess.run(subject, cwd=root, env=environment, stdout=subprocess.DEVNULL, check=True)
+                taken.append((perf_counter() - start) * 1000)
+        bare, ours, find = map(median, times)
+        lines.append([f"{files:,}", *(f"{time:.1f}" for time in (bare, ours, ours - bare, find))])
+        shutil.rmtree(root)
+    return lines
