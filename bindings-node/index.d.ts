@@ -1,14 +1,16 @@
-export type Verdict = "allow" | "ask" | "deny";
-export type Trust = "untrusted" | "standard" | "trusted";
+import type { AuthorizeOptions, Grant, Outcome, RunOptions, Untrusted } from "./types/approval.js";
+import type { Assignment, Contract, ContractTerms, Envelope, Json, Wrapped } from "./types/content.js";
+import type { Action, Decision, Dialect, Trust } from "./types/decision.js";
+import type { Report, Snapshot } from "./types/records.js";
 
-/** A range of UTF-8 bytes in the command, path or URL. An argument list counts as its words joined by spaces. */
-export type Span = readonly [start: number, end: number];
+export * from "./types/approval.js";
+export * from "./types/content.js";
+export * from "./types/decision.js";
+export * from "./types/errors.js";
+export * from "./types/records.js";
 
-export type Action =
-  | { kind: "shell"; command: string | readonly string[] }
-  | { kind: "read"; path: string }
-  | { kind: "write"; path: string; content?: string | undefined }
-  | { kind: "fetch"; url: string };
+/** The keys of a policy file, spelt as in TOML. */
+export type Policy = { readonly [key: string]: unknown };
 
 export interface GuardOptions {
   /** The project's root folder. The default is the current folder. */
@@ -21,6 +23,8 @@ export interface GuardOptions {
   sandboxed?: boolean | undefined;
   /** Whether checks look at the real files, as they do by default. If not, paths are judged as written. */
   filesystem?: boolean | undefined;
+  /** A policy file, or its keys as an object. It applies after the managed, user and project policies. */
+  policy?: string | URL | Policy | undefined;
 }
 
 export interface CheckOptions {
@@ -33,53 +37,15 @@ export interface WriteOptions extends CheckOptions {
   content?: string | undefined;
 }
 
-/** One reason for a verdict. */
-export interface Finding {
-  /** A stable id. It starts with `unknown.` exactly when Loadwall could not tell. */
-  readonly rule: string;
-  readonly verdict: Verdict;
-  /** The deciding words. */
-  readonly span: Span;
-  /** For the person. */
-  readonly message: string;
-  /** What the model can do instead. */
-  readonly hint: string;
+export interface SqlOptions extends CheckOptions {
+  /** The engine. With none, text that the engines would split differently is never allowed. */
+  dialect?: Dialect | undefined;
 }
 
-/** Something that the action would do. */
-export interface Effect {
-  /** Such as `read`, `write`, `network` or `run_code`. */
-  readonly kind: string;
-  /** An absolute path or pattern, a host, a package or a program. */
-  readonly target: string;
-  /** The words that cause it. */
-  readonly span: Span;
-}
-
-/** What `loadwall check --json` prints. */
-export interface DecisionJson {
-  verdict: Verdict;
-  needs_sandbox: boolean;
-  policy: string;
-  findings: Finding[];
-  effects: Effect[];
-}
-
-/** The answer to an action. Like any object it is truthy, so test `allowed` or `verdict`. */
-export class Decision {
-  private constructor();
-  readonly verdict: Verdict;
-  /** True for allow alone. */
-  get allowed(): boolean;
-  /** Whether the verdict relies on the action running contained. */
-  get needsSandbox(): boolean;
-  /** A digest of the rules in force. */
-  get policy(): string;
-  /** The reasons, strictest first. */
-  get findings(): readonly Finding[];
-  /** What the action would do, in the order of the input. */
-  get effects(): readonly Effect[];
-  toJSON(): DecisionJson;
+/** A name in a folder. */
+export interface Listed {
+  name: string;
+  isFolder: boolean;
 }
 
 /** Judges actions for one workspace. A check throws only for an argument of the wrong type or an unknown option. */
@@ -90,6 +56,14 @@ export class Guard {
   get trust(): Trust;
   get sandboxed(): boolean;
   get filesystem(): boolean;
+  /** The trace id that audit records carry. */
+  get trace(): string | null;
+
+  /** A subagent's guard, which can never hold more than this one. A string is TOML. Throws `PolicyError`. */
+  restrict(limits: Policy | string): Guard;
+  /** The same guard, whose records and whose subagents' records carry this trace id. */
+  withTrace(id: string): Guard;
+
   /** Judges an action in its JSON shape. An object of another shape is denied. */
   check(action: Action, options?: CheckOptions): Decision;
   /** Judges a command line for bash, or a program and its arguments run with no shell. */
@@ -100,4 +74,56 @@ export class Guard {
   checkWrite(path: string, options?: WriteOptions): Decision;
   /** Judges a request for a URL. */
   checkFetch(url: string, options?: CheckOptions): Decision;
+  /** Judges SQL. An unknown dialect throws a `TypeError` that lists the known ones. */
+  checkSql(query: string, options?: SqlOptions | Dialect): Decision;
+  /** Judges a unified diff, or a patch in Codex's format. */
+  checkPatch(patch: string, options?: CheckOptions): Decision;
+  /** Judges a call to any of an agent's tools. `input` is its arguments, as JSON data. */
+  checkTool(name: string, input?: unknown, options?: CheckOptions): Decision;
+
+  /** Decides whether the action may run now, turning an ask into the approver's yes or no. */
+  authorize(action: Action, options?: AuthorizeOptions): Promise<Decision>;
+  /** The same without waiting. A callback that returns a promise refuses the action. */
+  authorizeSync(action: Action, options?: AuthorizeOptions): Decision;
+  /** Authorizes the command as sandboxed and, if it may run, runs it under bubblewrap. Rejects with `RunError`. */
+  run(command: string | readonly string[], options?: RunOptions): Promise<Outcome>;
+  /** This guard's limits as settings for a host's own sandbox, and what that host cannot express. */
+  export(host: "claude" | "codex" | "srt"): { settings: string; gaps: string[] };
+
+  /** Checks and reads a file with no gap between the two. Throws a `ReadError`. */
+  readText(path: string, options?: { maxLines?: number | undefined }): string;
+  /** The names in a folder that may be read, or that lead to something that may. Throws a `ReadError`. */
+  listDir(path?: string): Listed[];
+
+  /** Issues a standing grant: for the run, or stored for `seconds`. Throws `GrantError`, as the next three do. */
+  grant(rule: string, target: string, options?: { seconds?: number | undefined; by?: string | undefined }): Grant;
+  /** Issues the grant that an ask carried. The next `authorize` of that exact action spends it. */
+  grantOnce(token: string, options?: { by?: string | undefined }): Grant;
+  /** The grants in force in this workspace. */
+  grants(): Grant[];
+  /** Ends the grant with this id or token. */
+  revoke(id: string): Grant;
+
+  /** Notes that the model has read untrusted content. From now on no standing grant opens the network. */
+  markUntrusted(source: string, options?: { signals?: readonly string[] | undefined }): void;
+  /** The untrusted content that this guard and its ancestors were told of. */
+  untrusted(): Untrusted[];
+  /** Wraps and scans the text, and marks this guard. */
+  readUntrusted(source: string, text: string): Wrapped;
+  /** Whether an instruction file such as `AGENTS.md` may be given to a model as instructions. */
+  mayLoadInstructions(file: string): boolean;
+  /** Puts a subagent's text in an envelope if it keeps `contract` and those of its role. Throws `Refusal`. */
+  acceptReturn(assignment: Assignment, text: string, contract?: Contract | ContractTerms): Envelope;
+
+  /** The logs that the policy names. */
+  auditLogs(): string[];
+  /** Adds a record of your own to each log. `details` is not redacted. Throws `AuditError`. */
+  record(kind: string, details: Json): void;
+
+  /** Records digests and copies of files, folders and SQLite databases. Throws `EvidenceError`, as the next two do. */
+  snapshot(paths: string | readonly string[], options?: { to?: string | undefined }): Snapshot;
+  /** What has changed since the snapshot in this folder. */
+  verifySnapshot(snapshot: string, options?: { digest?: string | undefined }): Report;
+  /** Restores the snapshot in a separate place, and compares the result. */
+  drill(snapshot: string, options?: { to?: string | undefined; digest?: string | undefined }): Report;
 }

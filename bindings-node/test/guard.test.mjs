@@ -8,13 +8,14 @@ import { test } from "node:test";
 import { inspect } from "node:util";
 import { Worker } from "node:worker_threads";
 
-import { Decision, Guard } from "loadwall";
+import * as loadwall from "loadwall";
 
+const { Decision, Guard } = loadwall;
 const require = createRequire(import.meta.url);
 const guard = new Guard({ workspace: "/home/dev/project", home: "/home/dev", filesystem: false });
 
 test("import and require give the same classes", () => {
-  assert.deepEqual({ ...require("loadwall") }, { Decision, Guard });
+  assert.deepEqual({ ...require("loadwall") }, { ...loadwall });
   assert.ok(guard.checkShell("ls") instanceof Decision);
 });
 
@@ -59,6 +60,10 @@ test("bad input is denied", () => {
     guard.checkShell("ls", { cwd: lone }),
     guard.checkShell(["ls"], { cwd: lone }),
     guard.checkRead(lone),
+    guard.checkSql(`SELECT '${lone}'`),
+    guard.checkPatch(lone),
+    guard.checkTool(lone, {}),
+    guard.authorizeSync({ kind: "read", path: "a" }, { cwd: lone }),
     guard.checkWrite("a", { content: lone }),
     guard.checkFetch(`https://example.com/${lone}`),
     guard.check({ kind: "read", path: lone }),
@@ -96,11 +101,19 @@ test("a worker thread can check", async () => {
 });
 
 test("a million synchronous calls leave memory flat", () => {
-  const memoryAfter = (calls) => {
-    for (let call = 0; call < calls; call++) guard.checkShell("git push -f");
+  const calls = [
+    () => guard.checkShell("git push -f"),
+    () => guard.checkShell("ls"),
+    () => guard.checkSql("SELECT a FROM t WHERE b > 1", "postgres"),
+    () => guard.checkTool("Read", { file_path: "a" }),
+    () => guard.authorizeSync({ kind: "read", path: ".env" }),
+  ];
+  const memoryAfter = (count) => {
+    for (let call = 0; call < count; call++) calls[call % calls.length]();
     return process.memoryUsage.rss();
   };
-  const warm = memoryAfter(200_000);
-  const growth = memoryAfter(1_000_000) - warm;
-  assert.ok(growth < 40 << 20, `grew by ${growth} bytes`);
+  const count = process.env.LOADWALL_PROFILE === "dev" ? 50_000 : 1_000_000;
+  const warm = memoryAfter(count / 5);
+  const growth = memoryAfter(count) - warm;
+  assert.ok(growth < 24 << 20, `grew by ${growth} bytes`);
 });

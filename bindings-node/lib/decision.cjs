@@ -2,7 +2,7 @@
 
 const { inspect } = require("node:util");
 
-/** @import { DecisionJson, Verdict } from "./index.js" */
+/** @import { DecisionJson, Verdict } from "../index.js" */
 
 // A symbol and not a private field, so that deep equality compares whole decisions.
 const JSON_TEXT = Symbol("json");
@@ -52,6 +52,14 @@ class Decision {
     return this.#details.effects;
   }
 
+  get suggestion() {
+    return this.#details.suggestion;
+  }
+
+  get grant() {
+    return this.#details.grant;
+  }
+
   /** @returns {DecisionJson} */
   toJSON() {
     return JSON.parse(this[JSON_TEXT]);
@@ -62,9 +70,17 @@ class Decision {
    * @param {import("node:util").InspectOptions} options
    */
   [inspect.custom](_depth, options) {
-    const { verdict, needsSandbox, findings, effects } = this;
-    return `Decision ${inspect({ verdict, needsSandbox, findings, effects }, { ...options, depth: null })}`;
+    const { verdict, needs_sandbox: needsSandbox, ...rest } = this.#details;
+    return `Decision ${inspect({ verdict, needsSandbox, ...rest }, { ...options, depth: null })}`;
   }
 }
 
-module.exports = { Decision };
+/**
+ * A decision that came inside another value, whose keys may be in any order.
+ * @param {DecisionJson} details
+ */
+function toDecision({ verdict, ...rest }) {
+  return new Decision(JSON.stringify({ verdict, ...rest }));
+}
+
+module.exports = { Decision, toDecision };
