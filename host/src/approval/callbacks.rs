@@ -80,9 +80,12 @@ impl Guard {
     }
 
     /// Authorizes an action that a person has already answered for, as in a framework's own approval flow. A deny
-    /// stays a deny.
+    /// stays a deny, and a no holds even if the action has come to be allowed meanwhile.
     pub fn authorize_answered(&self, action: &Action<'_>, cwd: Option<&str>, answer: Answer) -> Decision {
-        self.authorize(action, cwd, Some(&|_| Ok(answer.clone())), None)
+        match answer.refuser() {
+            Some(by) => self.refuse_for(by, action, cwd),
+            None => self.authorize(action, cwd, Some(&|_| Ok(answer.clone())), None),
+        }
     }
 }
 

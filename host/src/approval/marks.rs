@@ -55,6 +55,12 @@ impl Guard {
         source: &str,
         signals: impl IntoIterator<Item = impl Into<String>>,
     ) -> Result<(), AuditError> {
+        self.log_untrusted(&self.keep_mark(source, signals))
+    }
+
+    /// Marks this guard with no record, as when copying one whose mark is already in the log.
+    #[doc(hidden)]
+    pub fn keep_mark(&self, source: &str, signals: impl IntoIterator<Item = impl Into<String>>) -> Untrusted {
         let mut signals: Vec<String> = signals.into_iter().map(Into::into).collect();
         signals.sort();
         signals.dedup();
@@ -70,7 +76,7 @@ impl Guard {
             }
             marks.push(mark.clone());
         }
-        self.log_untrusted(&mark)
+        mark
     }
 
     /// The untrusted content that this guard and its ancestors were told of: up to 64 sources for each.

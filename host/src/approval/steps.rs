@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::{Lifetime, Scope, Untrusted, approve, asks};
 use crate::{Action, Decision, Guard, Verdict, audit::Settlement};
 
+const UNNAMED: &str = "the approver";
+
 /// What a reviewer or an approver is shown.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -73,6 +75,10 @@ impl Answer {
     pub fn remember(self, lifetime: Lifetime) -> Self {
         Self { remember: Some(lifetime), ..self }
     }
+
+    pub(super) fn refuser(&self) -> Option<&str> {
+        (!self.approved).then(|| self.by.as_deref().unwrap_or(UNNAMED))
+    }
 }
 
 /// Where an authorization stands. Only `Done` can let the action go ahead.
@@ -125,6 +131,14 @@ impl Guard {
             Ok(action) => self.begin(action, cwd, has_approver, has_reviewer),
             Err(error) => Step::Done(self.settle_refusal(self.policy().refuse_input(&error.to_string()))),
         }
+    }
+
+    pub(super) fn refuse_for(&self, by: &str, action: &Action<'_>, cwd: Option<&str>) -> Decision {
+        self.fail_closed(|| {
+            let mut decision = self.weigh(action, &self.context(cwd));
+            decision.object("approval.refused", by);
+            self.deliver(action, cwd, decision, &Settlement { approver: Some(by.into()), ..Settlement::default() })
+        })
     }
 
     fn weigh_with_grants(&self, action: &Action<'_>, cwd: Option<&str>, settlement: &mut Settlement) -> Decision {
@@ -213,7 +227,7 @@ impl<'a> PendingApproval<'a> {
         case.guard.clone().fail_closed(|| {
             match answer {
                 Ok(Answer { approved, by, remember }) => {
-                    let by = by.unwrap_or_else(|| "the approver".into());
+                    let by = by.unwrap_or_else(|| UNNAMED.into());
                     if approved {
                         case.accept(&by, remember);
                     } else {
