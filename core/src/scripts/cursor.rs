@@ -101,7 +101,19 @@ impl<'a> Cursor<'a> {
 
     /// The rest of the line, without its newline.
     pub fn line(&mut self) -> &'a str {
-        self.take_while(|byte| byte != b'\n')
+        self.up_to(b'\n')
+    }
+
+    /// The text before the next `end`, or all that is left.
+    pub fn up_to(&mut self, end: u8) -> &'a str {
+        let start = self.at;
+        self.at += crate::scan::find_byte(self.rest(), 0, end).unwrap_or(self.rest().len());
+        self.since(start)
+    }
+
+    /// Moves past the next `end`, or to the end of the text.
+    pub fn skip_past(&mut self, end: &str) {
+        self.at += memchr::memmem::find(self.rest(), end.as_bytes()).map_or(self.rest().len(), |at| at + end.len());
     }
 
     /// The text before the next `end` that no backslash escapes. Consumes `end`.

@@ -2,6 +2,7 @@
 
 pub mod awk;
 mod cursor;
+pub mod inline;
 pub mod jq;
 pub mod perl;
 pub mod sed;

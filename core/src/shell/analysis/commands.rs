@@ -4,6 +4,7 @@ use super::{
     Analysis,
     bindings::{Binding, Bindings, Key, Value},
     environment::is_program_folder,
+    inline::Runner,
     world::{Status, Stream, World, Worlds, include},
 };
 use crate::{
@@ -11,13 +12,9 @@ use crate::{
     fact::{Access, Invocation, Kind, Unknown},
     paths,
     programs::Described,
-    scan,
     shell::syntax::tree::{Assignment, Content, Operator, Step, Word},
     text::{Arg, Hole, Text},
 };
-
-/// How many of an unknown program's arguments are tried as the start of a command that it wraps.
-const WRAPPER_WORDS: usize = 6;
 
 impl<'a> Analysis<'a> {
     pub(super) fn run_simple(
@@ -220,10 +217,7 @@ impl<'a> Analysis<'a> {
             self.unknown(Unknown::Value, program.span);
         } else {
             let path = self.touch(Access::Execute, world.cwd, program, None);
-            let is_shell = self.recall(path).is_some_and(|text| {
-                !text.raw().starts_with("#!") || text.raw().lines().next().is_some_and(|line| line.ends_with("sh"))
-            });
-            self.run_written_script(path, is_shell, program, args, world);
+            self.run_written_script(path, Runner::System, program, args, world);
             // Another copy of a tool does what the tool does.
             let is_elsewhere = raw.starts_with('/') && paths::below(self.context.workspace, raw).is_none();
             let is_installed = is_elsewhere || is_tool_folder(folder);
@@ -244,83 +238,6 @@ impl<'a> Analysis<'a> {
                 self.note(Kind::File(Access::Execute, None), path, span)
             }
             _ => self.mark(Kind::RunCode, span),
-        }
-    }
-
-    /// Judges what the command itself put into a file that it now runs.
-    pub(super) fn run_written_script(
-        &mut self,
-        path: Text<'a>,
-        is_shell: bool,
-        script: Arg<'a>,
-        args: &[Arg<'a>],
-        world: &World<'a>,
-    ) {
-        match self.recall(path) {
-            Some(text) if text.has(Hole::Download) => self.mark(Kind::RunDownload, script.span),
-            Some(text) if is_shell && text.is_known() => {
-                self.run_in_shell("bash", Arg { text, ..script }, args, &mut { *world })
-            }
-            _ => {}
-        }
-    }
-
-    #[inline(never)]
-    fn run_unknown(&mut self, program: Arg<'a>, args: &[Arg<'a>], world: &mut World<'a>) {
-        self.note(Kind::Unknown { what: Unknown::Program, risky: false }, program.text, program.span);
-        // macOS finds `RM` as `rm`.
-        let lower = &*self.arena.alloc_str(&program.text.raw().to_lowercase());
-        match self.program_named(lower) {
-            Some(known) => self.run_program(known, program.with(lower), args, world),
-            None => {
-                self.guess_wrapped(args, world);
-                self.hand_over(args, world);
-            }
-        }
-    }
-
-    /// Judges a known command among an unknown program's arguments, keeping only what is a reason to object.
-    pub(super) fn guess_wrapped(&mut self, args: &[Arg<'a>], world: &World<'a>) {
-        let is_program = |arg: &Arg<'a>| self.program_named(paths::name(arg.text.raw())).is_some();
-        let start = args.iter().take(WRAPPER_WORDS).position(is_program);
-        let Some(wrapped @ [first, _, ..]) = start.and_then(|start| args.get(start..)) else { return };
-        let (known, stdin) = (self.facts.len(), self.stdin);
-        self.nested(first.span, |this| this.run_external(wrapped, &mut { *world }));
-        self.stdin = stdin;
-        let guessed = self.facts.split_off(known.min(self.facts.len()));
-        let is_reason = |kind: Kind<'a>| {
-            !matches!(kind, Kind::Unknown { .. } | Kind::RunCode | Kind::File(Access::List | Access::Execute, _))
-        };
-        self.facts.extend(guessed.into_iter().filter(|fact| is_reason(fact.kind)));
-    }
-
-    /// Gives arguments and standard input to code that we cannot see.
-    pub(super) fn hand_over(&mut self, args: &[Arg<'a>], world: &mut World<'a>) {
-        args.iter().for_each(|arg| self.mention(world.cwd, *arg));
-        let output = Stream::Text(self.stdin.blurred());
-        self.print(world, output);
-    }
-
-    /// Notes a word that may be a path, also as the value of `--flag=` or after `@`.
-    pub(super) fn mention(&mut self, folder: Text<'a>, word: Arg<'a>) {
-        let (raw, bytes) = (word.text.raw(), word.text.raw().as_bytes());
-        let is_break = |_, byte| matches!(byte, b' ' | b'\n' | b'=' | b'@');
-        let find_break =
-            |start| scan::find(bytes, start, |block| block.within(0, b' ') | block.within(b'=', b'@'), is_break);
-        let mut start = 0;
-        while let Some(at) = find_break(start) {
-            match bytes.get(at) {
-                Some(b'=' | b'@') => start = at + 1,
-                // Prose, unless it starts as a path.
-                _ if matches!(bytes.get(start), Some(b'/' | b'.')) && raw.len() <= paths::LONGEST => break,
-                _ => return,
-            }
-        }
-        let path = raw.get(start..).unwrap_or_default();
-        if matches!(path.as_bytes(), [b'.' | b'/', ..] | [b'i', b'd', b'_', ..])
-            || paths::from_first_dot(path).is_some()
-        {
-            self.touch(Access::Mention, folder, word.with(path), None);
         }
     }
 

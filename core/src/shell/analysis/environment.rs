@@ -241,6 +241,11 @@ pub fn is_credential(name: &str) -> bool {
     (is_marked || is_connection || has(CREDENTIAL_WORDS)) && !DESCRIBING_WORDS.contains(&last)
 }
 
+fn is_proxy(name: &str) -> bool {
+    name.len() > 8
+        && ["http_proxy", "https_proxy", "all_proxy", "ftp_proxy"].iter().any(|proxy| name.eq_ignore_ascii_case(proxy))
+}
+
 /// Variables that the shell keeps changing, whatever was assigned to them.
 pub fn set_by_shell(name: &str) -> Option<Hole> {
     match name {
@@ -308,6 +313,9 @@ impl<'a> Analysis<'a> {
             return self.note(Kind::Redefine, Text::new(name), span);
         }
         self.check_package_setting(name, value, span);
+        if is_proxy(name) && !value.raw().is_empty() {
+            self.use_proxy(Arg::new(value, span));
+        }
         if !name.starts_with(|c: char| c.is_ascii_uppercase()) || is_listed(HARMLESS, name) {
             return;
         }

@@ -12,11 +12,13 @@ pub(crate) mod environment;
 mod expand;
 mod flow;
 mod functions;
+mod inline;
 mod loops;
 mod parameter;
 mod printing;
 mod reading;
 mod redirect;
+mod strangers;
 mod tools;
 mod world;
 
@@ -70,6 +72,10 @@ pub struct Analysis<'a> {
     attributes: SparseMap<&'a str, declarations::Attribute>,
     /// What the command may have put into files. It only ever adds to what is judged.
     contents: SparseMap<&'a str, Text<'a>>,
+    /// What it put into them before that.
+    earlier_contents: SparseMap<&'a str, Vec<Text<'a>>>,
+    /// How many guesses at a command deep the analysis is.
+    guesses: u8,
     /// Folders that the command made with mktemp, which `cd` cannot fail to enter.
     fresh_folders: SparseMap<&'a str, ()>,
     descriptors: redirect::Descriptors<'a>,
@@ -108,6 +114,8 @@ impl<'a> Analysis<'a> {
             traps: Vec::new(),
             attributes: SparseMap::default(),
             contents: SparseMap::default(),
+            earlier_contents: SparseMap::default(),
+            guesses: 0,
             fresh_folders: SparseMap::default(),
             descriptors: redirect::Descriptors::default(),
             uses_old_folder: None,
@@ -260,9 +268,10 @@ impl<'a> Analysis<'a> {
         if content.has(Hole::Download) {
             self.feed_download(path);
         }
-        let held = self.contents.entry(paths::normalise(self.arena, path.raw())).or_insert(content);
-        if !held.has(Hole::Download) {
-            *held = content;
+        let path = paths::normalise(self.arena, path.raw());
+        let held = self.contents.entry(path).or_insert(content);
+        if !held.has(Hole::Download) && *held != content {
+            self.earlier_contents.entry(path).or_default().push(core::mem::replace(held, content));
         }
     }
 

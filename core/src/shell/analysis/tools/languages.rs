@@ -4,13 +4,30 @@ use alloc::{borrow::Cow, vec::Vec};
 
 use super::Run;
 use crate::{
-    Span,
     fact::{Access, Kind, Unknown},
+    paths,
     programs::{Flag, Role},
-    scripts::{self, Use},
-    shell::analysis::{Analysis, redirect::is_pipe, world::Stream},
+    scripts::{self, Use, inline::Language},
+    shell::analysis::{
+        Analysis,
+        inline::{Inline, Runner},
+        redirect::is_pipe,
+        world::Stream,
+    },
     text::{Arg, Hole, Text},
 };
+
+fn language_of(run: &Run<'_, '_>) -> Option<Language> {
+    if run.call.name == "uv" { Some(Language::Python) } else { Language::of_program(run.call.name) }
+}
+
+/// The operands, less the first if that is the program itself.
+fn arguments_after<'r, 'a>(program: &str, run: &Run<'r, 'a>) -> &'r [Arg<'a>] {
+    match run.call.operands.as_slice() {
+        [first, rest @ ..] if first.text.raw() == program => rest,
+        all => all,
+    }
+}
 
 impl<'a> Analysis<'a> {
     pub(super) fn run_language(&mut self, role: Role, word: Arg<'a>, folder: Text<'a>, run: &mut Run<'_, 'a>) {
@@ -21,11 +38,16 @@ impl<'a> Analysis<'a> {
             Role::Script => {
                 let path = self.touch(Access::Read, folder, word, None);
                 match self.stream_from(path) {
-                    Stream::Text(text) if is_pipe(path) || text.has(Hole::Download) => self.run_opaque(text, runner),
-                    _ => self.run_file(path, runner.to(word.span)),
+                    Stream::Text(text) if is_pipe(path) || text.has(Hole::Download) => {
+                        self.run_opaque(Arg { text, ..word }, true, run)
+                    }
+                    _ => {
+                        self.run_file(path, runner.to(word.span));
+                        self.run_written_program(word, run);
+                    }
                 }
             }
-            Role::Code => self.run_opaque(word.text, runner),
+            Role::Code => self.run_opaque(word, false, run),
             Role::Sed | Role::Awk | Role::Perl if run.call.mentions(role) => {}
             Role::Sed => {
                 self.read_script(role, word, run);
@@ -45,8 +67,9 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    /// A program in a language that we do not read. It is the project's code only if the command spells it out.
-    fn run_opaque(&mut self, program: Text<'a>, runner: Span) {
+    /// A program that we cannot prove harmless. It is the project's code only if the command spells it out.
+    fn run_opaque(&mut self, code: Arg<'a>, is_file: bool, run: &Run<'_, 'a>) {
+        let (program, runner) = (code.text, run.call.span);
         if program.has(Hole::Download) {
             return self.mark(Kind::RunDownload, runner);
         }
@@ -54,13 +77,34 @@ impl<'a> Analysis<'a> {
             self.unknown(Unknown::Value, runner);
         }
         self.mark(Kind::RunCode, runner);
+        if let Some(language) = language_of(run) {
+            let arguments = arguments_after(if is_file { "-" } else { program.raw() }, run);
+            let prints_result = language == Language::JavaScript && run.call.has_flag(&["-p", "--print", "-pe"]);
+            self.run_inline(Inline { language, code, arguments, is_file, prints_result }, &run.world);
+        }
+    }
+
+    /// Judges the script that a program is given, if the command wrote it.
+    pub(super) fn run_written_program(&mut self, script: Arg<'a>, run: &Run<'_, 'a>) {
+        if !self.contents.is_empty()
+            && let Some(language) = language_of(run).or_else(|| Language::of_file(script.text.raw()))
+        {
+            let path = paths::join(self.arena, run.world.cwd, script.text);
+            let arguments = arguments_after(script.text.raw(), run);
+            self.run_written_script(path, Runner::Interpreter(language), script, arguments, &run.world);
+        }
     }
 
     pub(super) fn interpret_stdin(&mut self, run: &mut Run<'_, 'a>) {
         run.reads_stdin = true;
+        let span = run.call.span;
         match self.stdin {
-            Stream::Text(text) | Stream::Lines(text) => self.run_opaque(text, run.call.span),
-            Stream::Empty | Stream::File(_) => self.mark(Kind::RunCode, run.call.span),
+            Stream::Text(text) | Stream::Lines(text) => self.run_opaque(Arg::new(text, span), true, run),
+            Stream::File(path) => {
+                self.mark(Kind::RunCode, span);
+                self.run_written_program(Arg::new(path, span), run);
+            }
+            Stream::Empty => self.mark(Kind::RunCode, span),
         }
     }
 
@@ -68,7 +112,7 @@ impl<'a> Analysis<'a> {
     pub(super) fn read_script_flags(&mut self, run: &mut Run<'_, 'a>) {
         let call = run.call;
         for role in [Role::Sed, Role::Awk, Role::Perl].into_iter().filter(|role| call.mentions(*role)) {
-            let Some(span) = call.values(role).map(|piece| piece.span).reduce(Span::to) else { continue };
+            let Some(span) = call.values(role).map(|piece| piece.span).reduce(crate::Span::to) else { continue };
             let lines: Vec<&str> = call.values(role).flat_map(|piece| [piece.text.raw(), "\n"]).collect();
             self.read_script(role, Arg::new(self.concat(&lines), span), run);
         }
@@ -136,6 +180,7 @@ impl<'a> Analysis<'a> {
             }
             Use::Variable(name) => self.print_variable(word(name), &run.world),
             Use::Environment => self.mark(Kind::PrintEnvironment, script.span),
+            Use::Code if language_of(run).is_some() => self.run_opaque(script, false, run),
             Use::Code => self.mark(Kind::RunCode, run.call.span),
             Use::Computed | Use::Unreadable => self.unknown(Unknown::Script, script.span),
         }

@@ -1,5 +1,6 @@
 //! Programs that the data describes: turns each role of a [`Call`] into facts.
 
+mod address;
 mod databases;
 mod filters;
 mod find;
@@ -12,6 +13,8 @@ mod patches;
 mod roles;
 mod transfer;
 mod wrappers;
+
+pub(super) use address::is_address;
 
 use super::{
     Analysis,

@@ -4,10 +4,11 @@ use alloc::vec::Vec;
 
 use url::Url;
 
-use super::Run;
+use super::{Run, address};
 use crate::{
     fact::{Access, Kind, Unknown},
     paths,
+    programs::Modifier,
     shell::analysis::Analysis,
     text::{Arg, Hole, Text},
 };
@@ -27,9 +28,7 @@ impl<'a> Analysis<'a> {
     pub(in crate::shell::analysis) fn fetch(&mut self, address: Arg<'a>) {
         match Url::parse(address.text.raw()) {
             Ok(url) if url.scheme() == "file" => self.open_file_url(&url, Access::Read, address),
-            Ok(url) if url.has_host() => {
-                self.note(Kind::Fetch, self.concat(&[url.host_str().unwrap_or_default()]), address.span)
-            }
+            Ok(url) if url.has_host() => self.contact(Kind::Fetch, address, false),
             _ => self.unreadable("an address that is not a URL with a host", address.span),
         }
     }
@@ -44,26 +43,42 @@ impl<'a> Analysis<'a> {
         }
     }
 
+    /// Connects as the program that is being run would read the address.
+    pub(super) fn connect_for(&mut self, kind: Kind<'a>, address: Arg<'a>, run: &Run<'_, 'a>) {
+        let logs_in = run.call.has(Modifier::RemotePaths) || matches!(run.call.name, "git" | "ssh" | "sftp");
+        if logs_in && address.text.raw().starts_with(['.', '/']) {
+            self.note(kind, address.text, address.span);
+        } else if logs_in && !address.text.raw().starts_with("file:") {
+            self.contact(kind, address, true);
+        } else {
+            self.connect(kind, address);
+        }
+    }
+
     #[inline(never)]
-    pub(super) fn connect(&mut self, kind: Kind<'a>, address: Arg<'a>) {
-        let raw = address.text.raw();
-        let host = match Url::parse(raw) {
+    pub(in crate::shell::analysis) fn connect(&mut self, kind: Kind<'a>, address: Arg<'a>) {
+        match Url::parse(address.text.raw()) {
             // The program may expand or decode it in its own way, so it asks as well.
             Ok(url) if url.scheme() == "file" => {
                 self.open_file_url(&url, Access::Read, address);
                 if kind == Kind::Send {
                     self.open_file_url(&url, Access::Write, address);
                 }
-                address.text
+                self.note(kind, address.text, address.span);
             }
-            Ok(url) if url.has_host() => self.concat(&[url.host_str().unwrap_or_default()]),
-            _ => {
-                let authority = raw.split_once("://").map_or(raw, |(_, rest)| rest).split('/').next().unwrap_or(raw);
-                let host = authority.rsplit('@').next().unwrap_or(authority);
-                Text::new(host.split_once(':').filter(|_| !host.starts_with('[')).map_or(host, |(host, _)| host))
-            }
-        };
-        self.note(kind, host, address.span);
+            _ => self.contact(kind, address, false),
+        }
+    }
+
+    /// A proxy's scheme says how to talk to it, and carries nothing.
+    pub(in crate::shell::analysis) fn use_proxy(&mut self, proxy: Arg<'a>) {
+        let socks = proxy.text.raw().split_once("://").filter(|(scheme, _)| scheme.starts_with("socks"));
+        self.contact(Kind::Fetch, socks.map_or(proxy, |(_, place)| proxy.with(place)), false);
+    }
+
+    fn contact(&mut self, kind: Kind<'a>, address: Arg<'a>, logs_in: bool) {
+        let found = address::parse(address.text, logs_in);
+        self.note(if found.sends { Kind::Send } else { kind }, self.concat(&[&found.host]), address.span);
     }
 
     pub(super) fn download(&mut self, address: Arg<'a>, folder: Text<'a>) {

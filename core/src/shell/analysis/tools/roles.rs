@@ -90,7 +90,7 @@ impl<'a> Analysis<'a> {
             }
             Role::Search => return self.read_file(word, folder, recursive, run),
             Role::Archive if run.call.has(Modifier::RemotePaths) && network::is_remote(word.text) => {
-                return self.connect(Kind::Send, word);
+                return self.connect_for(Kind::Send, word, run);
             }
             Role::Archive if run.call.has(Modifier::Creates) => (Access::Write, None),
             Role::Archive => return self.read_file(word, folder, None, run),
@@ -150,9 +150,13 @@ impl<'a> Analysis<'a> {
             }
             Role::Process if word.text == Hole::Fresh.text() || word.text.raw().starts_with('%') => {}
             Role::Process => self.mark(Kind::System, run.call.span.to(word.span)),
+            Role::Argument if run.call.name == "bun" && run.call.operands.first() == Some(&word) => {
+                self.mention(folder, word);
+                self.run_written_program(word, run);
+            }
             Role::Argument | Role::Module | Role::Task => self.mention(folder, word),
-            Role::Network => self.connect(Kind::Fetch, word),
-            Role::Send => self.connect(Kind::Send, word),
+            Role::Network => self.connect_for(Kind::Fetch, word, run),
+            Role::Send => self.connect_for(Kind::Send, word, run),
             Role::Download => self.download(word, folder),
             Role::Data => self.send_data(word, run),
             Role::Package => self.add_package(word, run),

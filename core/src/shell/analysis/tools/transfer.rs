@@ -27,13 +27,13 @@ impl<'a> Analysis<'a> {
         let extra = Some(&target).filter(|target| target.many && into.is_none() && last.is_some());
         for source in sources.iter().chain(extra) {
             let from = if is_remote(source) {
-                self.connect(Kind::Fetch, *source);
+                self.connect_for(Kind::Fetch, *source, run);
                 None
             } else {
                 Some(self.take_source(role, *source, is_tree, run))
             };
             if is_remote(&target) {
-                self.connect(Kind::Send, target);
+                self.connect_for(Kind::Send, target, run);
                 continue;
             }
             let folder = paths::join(self.arena, run.base, target.text);

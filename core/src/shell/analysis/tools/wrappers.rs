@@ -9,10 +9,12 @@ use crate::{
     fact::{Access, Kind, Unknown},
     paths,
     programs::{Modifier, Role},
+    scripts::inline::Language,
     shell::analysis::{
         Analysis,
         bindings::{Binding, Key},
         builtins::{is_harmless_letter, is_harmless_option},
+        inline::Runner,
         redirect::is_pipe,
         world::{Stream, World},
     },
@@ -24,6 +26,13 @@ impl<'a> Analysis<'a> {
     pub(super) fn run_nested(&mut self, role: Role, command: &[Arg<'a>], run: &mut Run<'_, 'a>) {
         let Some((name, args)) = command.split_first() else { return };
         run.has_program = true;
+        if role == Role::Tool {
+            if name.text.raw() == "-" {
+                self.interpret_stdin(run);
+            } else if Language::of_file(name.text.raw()).is_some() {
+                self.run_written_program(*name, run);
+            }
+        }
         let is_projects = role == Role::Tool
             && name.text.is_known()
             && !name.text.raw().contains('/')
@@ -264,7 +273,7 @@ impl<'a> Analysis<'a> {
         match program {
             Stream::File(path) => {
                 self.run_file(path, shell.span);
-                self.run_written_script(path, true, shell, args, &run.world);
+                self.run_written_script(path, Runner::Shell, shell, args, &run.world);
                 self.hand_over(args, &mut run.world);
             }
             // It will run whatever is typed into it later.
