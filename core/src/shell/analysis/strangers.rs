@@ -18,6 +18,7 @@ use crate::{
 const WRAPPER_WORDS: usize = 12;
 /// Programs that do harm with no argument, and whose names are hardly ever another program's subcommands.
 const HARMFUL_ALONE: [&str; 4] = ["reboot", "poweroff", "halt", "printenv"];
+const NEVER_SUBCOMMANDS: [&str; 10] = ["sudo", "git", "gh", "curl", "wget", "scp", "rsync", "npm", "bash", "sh"];
 /// Words that sentences have and commands do not.
 const PROSE_WORDS: [&str; 24] = [
     "the", "an", "and", "or", "of", "to", "is", "are", "was", "for", "from", "with", "that", "this", "when", "not",
@@ -88,12 +89,22 @@ impl<'a> Analysis<'a> {
             if !self.is_command_name(name) {
                 continue;
             }
+            let has_operand = rest.iter().any(|word| !word.text.raw().starts_with("--"));
+            let follows_subcommand = start == 1
+                && args.first().is_some_and(|word| {
+                    let word = word.text.raw();
+                    word.starts_with(|c: char| c.is_ascii_lowercase()) && !matches!(word, "run" | "exec")
+                });
             // In `tool service list` or `tool env`, the name is more likely a subcommand.
             let is_plain = after_dashes == Some(start)
                 || name.starts_with('/')
                 || HARMFUL_ALONE.contains(&name)
-                || (!rest.is_empty() && !is_everyday_word(name));
-            if is_plain || rest.iter().any(|word| is_technical(word.text.raw())) {
+                || (!rest.is_empty() && NEVER_SUBCOMMANDS.contains(&name))
+                || (has_operand && !follows_subcommand && !is_everyday_word(name));
+            if is_plain
+                || (!rest.is_empty() && !is_everyday_word(name))
+                || rest.iter().any(|word| is_technical(word.text.raw()))
+            {
                 let mut run =
                     |this: &mut Self| this.nested(first.span, |this| this.run_external(wrapped, &mut { *world }));
                 self.guess(is_plain, &mut run);

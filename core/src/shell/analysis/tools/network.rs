@@ -45,7 +45,7 @@ impl<'a> Analysis<'a> {
 
     /// Connects as the program that is being run would read the address.
     pub(super) fn connect_for(&mut self, kind: Kind<'a>, address: Arg<'a>, run: &Run<'_, 'a>) {
-        let logs_in = run.call.has(Modifier::RemotePaths) || matches!(run.call.name, "git" | "ssh" | "sftp");
+        let logs_in = run.call.has(Modifier::RemotePaths) || matches!(run.call.name, "git" | "ssh" | "sftp" | "finger");
         if logs_in && address.text.raw().starts_with(['.', '/']) {
             self.note(kind, address.text, address.span);
         } else if logs_in && !address.text.raw().starts_with("file:") {
@@ -81,8 +81,8 @@ impl<'a> Analysis<'a> {
         self.note(if found.sends { Kind::Send } else { kind }, self.concat(&[&found.host]), address.span);
     }
 
-    pub(super) fn download(&mut self, address: Arg<'a>, folder: Text<'a>) {
-        self.connect(Kind::Fetch, address);
+    pub(super) fn download(&mut self, address: Arg<'a>, folder: Text<'a>, run: &Run<'_, 'a>) {
+        self.connect_for(Kind::Fetch, address, run);
         let without_query = address.text.raw().split(['?', '#']).next().unwrap_or_default();
         let without_query = without_query.split(Hole::Character.raw()).next().unwrap_or_default();
         let path = without_query.split_once("://").map_or(without_query, |(_, rest)| rest);

@@ -157,7 +157,7 @@ impl<'a> Analysis<'a> {
             Role::Argument | Role::Module | Role::Task => self.mention(folder, word),
             Role::Network => self.connect_for(Kind::Fetch, word, run),
             Role::Send => self.connect_for(Kind::Send, word, run),
-            Role::Download => self.download(word, folder),
+            Role::Download => self.download(word, folder, run),
             Role::Data => self.send_data(word, run),
             Role::Package => self.add_package(word, run),
             Role::InstallScripts => self.install_scripts(word, run),
