@@ -134,12 +134,11 @@ impl<'a> Tokens<'a> {
                 (b'\\', [b'{' | b'}', ..]) if self.language == Python => {}
                 (b'\\', _) => _ = self.cursor.eat_text("\r\n") || self.cursor.take().is_some(),
                 (b'\n', _) => return (text, Stop::End),
-                (_, rest) if byte == close && quote.is_triple => {
-                    if rest.starts_with(&[close, close]) {
-                        self.cursor.at += 2;
-                        return (text, Stop::End);
-                    }
+                (_, rest) if quote.is_triple && byte == close && rest.starts_with(&[close, close]) => {
+                    self.cursor.at += 2;
+                    return (text, Stop::End);
                 }
+                _ if quote.is_triple && byte == close => {}
                 _ if byte == close && quote.depth == 0 => return (text, Stop::End),
                 _ if byte == close => quote.depth -= 1,
                 _ if byte == open => quote.depth += 1,

@@ -221,12 +221,8 @@ fn is_listed(list: &[&str], name: &str) -> bool {
 }
 
 fn reroutes(name: &str, value: Text<'_>) -> bool {
-    let is_proxy = name.split_once('_').is_some_and(|(scheme, rest)| {
-        rest.eq_ignore_ascii_case("proxy")
-            && ["http", "https", "ftp", "all", "rsync"].iter().any(|known| known.eq_ignore_ascii_case(scheme))
-    });
     let names_host = name == "GH_REPO" && (!value.is_known() || value.raw().split(['/', ':']).count() > 2);
-    !value.raw().is_empty() && (is_proxy || names_host || is_listed(REROUTING, name))
+    !value.raw().is_empty() && (is_proxy(name) || names_host || is_listed(REROUTING, name))
 }
 
 /// Whether a variable is named like a credential.
@@ -242,8 +238,10 @@ pub fn is_credential(name: &str) -> bool {
 }
 
 fn is_proxy(name: &str) -> bool {
-    name.len() > 8
-        && ["http_proxy", "https_proxy", "all_proxy", "ftp_proxy"].iter().any(|proxy| name.eq_ignore_ascii_case(proxy))
+    name.split_once('_').is_some_and(|(scheme, rest)| {
+        rest.eq_ignore_ascii_case("proxy")
+            && ["http", "https", "ftp", "all", "rsync"].iter().any(|known| known.eq_ignore_ascii_case(scheme))
+    })
 }
 
 /// Variables that the shell keeps changing, whatever was assigned to them.
@@ -309,13 +307,13 @@ impl<'a> Analysis<'a> {
 
     /// Notes what setting this variable does to later commands.
     pub(super) fn check_setting(&mut self, name: &'a str, value: Text<'a>, span: Span, world: &World<'a>) {
+        if is_proxy(name) && !value.raw().is_empty() {
+            self.use_proxy(Arg::new(value, span));
+        }
         if reroutes(name, value) {
             return self.note(Kind::Redefine, Text::new(name), span);
         }
         self.check_package_setting(name, value, span);
-        if is_proxy(name) && !value.raw().is_empty() {
-            self.use_proxy(Arg::new(value, span));
-        }
         if !name.starts_with(|c: char| c.is_ascii_uppercase()) || is_listed(HARMLESS, name) {
             return;
         }

@@ -120,9 +120,10 @@ impl<'a> Analysis<'a> {
         };
         let words: Vec<_> = deed.words.iter().map(word).collect();
         let Some(&first) = words.first() else {
-            return (deed.act == Act::Reveal)
-                .then(|| self.mark(Kind::PrintEnvironment, program.code.span))
-                .unwrap_or(());
+            if deed.act == Act::Reveal {
+                self.mark(Kind::PrintEnvironment, program.code.span);
+            }
+            return;
         };
         let is_computed = |path: Text<'a>| path.is_opaque() || (world.cwd.is_opaque() && !path.raw().starts_with('/'));
         match deed.act {

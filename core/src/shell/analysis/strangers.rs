@@ -89,7 +89,10 @@ impl<'a> Analysis<'a> {
             if !self.is_command_name(name) {
                 continue;
             }
-            let has_operand = rest.iter().any(|word| !word.text.raw().starts_with("--"));
+            let is_value =
+                start.checked_sub(1).and_then(|at| args.get(at)).is_some_and(|flag| flag.text.raw().starts_with('-'));
+            let is_long_flag = |word: &Arg<'a>| word.text.raw().starts_with("--");
+            let has_operand = !(rest.iter().all(is_long_flag) || is_value && rest.first().is_some_and(is_long_flag));
             let follows_subcommand = start == 1
                 && args.first().is_some_and(|word| {
                     let word = word.text.raw();
@@ -110,8 +113,6 @@ impl<'a> Analysis<'a> {
                 self.guess(is_plain, &mut run);
             }
             // The rest are that command's own arguments, unless its name was a subcommand or a flag's value.
-            let is_value =
-                start.checked_sub(1).and_then(|at| args.get(at)).is_some_and(|flag| flag.text.raw().starts_with('-'));
             if is_plain && (!is_value || after_dashes == Some(start)) {
                 return;
             }
