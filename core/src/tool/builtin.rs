@@ -35,6 +35,10 @@ pub struct Tool {
 
 const FOLDERS: &[(&str, Use)] = &[("workdir", Folder), ("cwd", Folder)];
 
+/// The shells whose commands we can read, and the folders in which they are what they claim to be.
+const SHELLS: [&str; 3] = ["bash", "sh", "zsh"];
+const SHELL_FOLDERS: [&str; 5] = ["", "/bin/", "/usr/bin/", "/usr/local/bin/", "/opt/homebrew/bin/"];
+
 const TOOLS: &[Tool] = &[
     Tool {
         names: &["Bash", "bash", "Shell", "shell", "shell_command", "exec_command", "run_shell_command", "Monitor"],
@@ -108,7 +112,7 @@ const TOOLS: &[Tool] = &[
     },
     Tool {
         names: &["Glob", "glob", "LS", "list_directory"],
-        main: &[("path", List), ("dir_path", List)],
+        main: &[("path", List), ("paths", List), ("dir_path", List)],
         others: &[],
         harmless: &["pattern", "ignore", "file_filtering_options"],
     },
@@ -127,7 +131,19 @@ const TOOLS: &[Tool] = &[
         harmless: &["allowed_domains", "blocked_domains"],
     },
     Tool { names: &["sql"], main: &[("query", Sql(Some(Dialect::Sqlite)))], others: &[], harmless: &[] },
-    Tool { names: &["Workflow"], main: &[("script", Code), ("scriptPath", Code)], others: &[], harmless: &["*"] },
+    Tool {
+        names: &["session_store_sql"],
+        main: &[("query", Sql(Some(Dialect::Sqlite)))],
+        others: &[],
+        harmless: &["source"],
+    },
+    Tool { names: &["LSP"], main: &[("filePath", Read)], others: &[], harmless: &["operation", "query"] },
+    Tool {
+        names: &["Workflow"],
+        main: &[("script", Code), ("scriptPath", Code), ("name", Code), ("resumeFromRunId", Code)],
+        others: &[],
+        harmless: &["*"],
+    },
     // Bookkeeping, and subagents, whose own calls are checked in their turn.
     Tool {
         names: &[
@@ -151,7 +167,25 @@ const TOOLS: &[Tool] = &[
             "Skill",
             "StructuredOutput",
             "ListMcpResourcesTool",
+            "RefreshMcpTools",
             "CronList",
+            "CronCreate",
+            "CronDelete",
+            "ScheduleWakeup",
+            "ListAgents",
+            "SendMessage",
+            "ReportFindings",
+            "ReadNotifications",
+            "PushNotification",
+            "ProposeGoal",
+            "EnterWorktree",
+            "ExitWorktree",
+            "list_agent_models",
+            "list_mcp_resources",
+            "list_mcp_resource_templates",
+            "list_background_processes",
+            "read_background_output",
+            "fetch_copilot_cli_documentation",
             "write_todos",
             "todowrite",
             "todoread",
@@ -181,6 +215,17 @@ const TOOLS: &[Tool] = &[
             "stop_bash",
             "list_bash",
             "activate_skill",
+            "skill",
+            "send_input",
+            "write_agent",
+            "invoke_agent",
+            "tool_search",
+            "create_goal",
+            "get_goal",
+            "update_goal",
+            "update_topic",
+            "complete_task",
+            "task_complete",
         ],
         main: &[],
         others: &[],
@@ -207,12 +252,28 @@ const TOOLS: &[Tool] = &[
             "question",
             "questions",
             "choices",
+            "agent_ids",
+            "agent_name",
+            "scope",
+            "context_tier",
+            "skill",
+            "query",
+            "objective",
+            "status",
+            "title",
+            "summary",
+            "strategic_intent",
+            "result",
         ],
     },
 ];
 
 pub fn named(name: &str) -> Option<&'static Tool> {
     TOOLS.iter().find(|tool| tool.names.contains(&name))
+}
+
+fn is_system_shell(path: &str) -> bool {
+    SHELLS.iter().filter_map(|name| path.strip_suffix(name)).any(|folder| SHELL_FOLDERS.contains(&folder))
 }
 
 impl Tool {
@@ -247,9 +308,18 @@ impl Tool {
 
         // Hosts keep adding switches and limits. Only text could name another file, host or command.
         let is_known = |(key, value): (&alloc::string::String, &Value)| {
-            !(value.is_string() || value.is_array() || value.is_object())
-                || self.main.iter().chain(self.others).any(|(name, _)| name == key)
-                || self.harmless.iter().chain(COSMETIC).any(|name| name == key || *name == "*")
+            match key.as_str() {
+                // On leaving a worktree, this deletes its uncommitted work.
+                "discard_changes" => value != true,
+                "shell" if matches!(self.main.first(), Some((_, Shell))) => {
+                    value.is_null() || value.as_str().is_some_and(is_system_shell)
+                }
+                _ => {
+                    !(value.is_string() || value.is_array() || value.is_object())
+                        || self.main.iter().chain(self.others).any(|(name, _)| name == key)
+                        || self.harmless.iter().chain(COSMETIC).any(|name| name == key || *name == "*")
+                }
+            }
         };
         has_main && has_one_folder && input.as_object().is_none_or(|input| input.iter().all(is_known))
     }

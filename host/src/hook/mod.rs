@@ -157,25 +157,25 @@ impl Hook {
             Err(cause) => Err(SetupError::Folder { role, path, cause }),
         };
         let home = plain("home folder", self.home.clone().or_else(env::home_dir).ok_or(SetupError::NoHome)?)?;
-        let mut inner_policy = None;
+        let mut inner_policies = Vec::new();
         let root = if let Some(given) = &self.workspace {
             let given = given.strip_prefix("~").map_or_else(|_| given.clone(), |rest| home.join(rest));
             Some(plain("workspace", given)?).filter(|given| !home.starts_with(given))
-        } else if let Some(start) = root::session_folder(payload) {
-            let start = plain("workspace", start)?;
-            let root = project_root(&start, &home);
-            let below_root = start.ancestors().take_while(|folder| root.as_ref().is_some_and(|root| root != folder));
-            inner_policy = below_root.map(|folder| folder.join(layers::PROJECT_FILE)).find(|file| file.exists());
-            root
         } else {
-            root::around(&plain("workspace", payload.text("cwd").unwrap_or(".").into())?, &home)
+            let stated = root::session_folder(payload);
+            let start = stated.as_deref().unwrap_or(Path::new(payload.text("cwd").unwrap_or(".")));
+            let start = plain("workspace", root::short_of_links(start, &home).into())?;
+            let root = if stated.is_some() { project_root(&start, &home) } else { root::around(&start, &home) };
+            let below_root = start.ancestors().take_while(|folder| root.as_ref().is_some_and(|root| root != folder));
+            inner_policies.extend(below_root.map(|folder| folder.join(layers::PROJECT_FILE)).filter(|it| it.exists()));
+            root
         };
         let workspace = root.unwrap_or_else(|| home.join(root::NO_PROJECT));
 
         let folders = folders::of(payload, &home, &workspace);
         let builder = folders.into_iter().fold(self.builder.clone(), GuardBuilder::host_folder);
         let mut guard = builder.home(home).workspace(workspace).build()?;
-        if let Some(file) = inner_policy {
+        for file in inner_policies {
             guard = guard.restrict_by(layers::read(Origin::Project, &file)?)?;
         }
         Ok(match payload.text("session_id").or(payload.text("sessionId")) {

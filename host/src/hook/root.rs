@@ -19,22 +19,24 @@ pub fn session_folder(payload: &Payload) -> Option<PathBuf> {
     match payload.host {
         Host::Claude => variable("CLAUDE_PROJECT_DIR"),
         Host::Gemini => variable("GEMINI_PROJECT_DIR"),
-        Host::Copilot => variable("COPILOT_PROJECT_DIR"),
-        // Codex starts hooks there, also for a session that was resumed elsewhere or keeps no transcript. It shows
-        // itself by the folder of helpers that it puts on the path.
-        Host::Codex if env::var("PATH").is_ok_and(|path| path.contains("/codex-arg0")) => env::current_dir().ok(),
-        Host::Codex => Transcript::of(payload)?.first_folder(),
+        Host::Copilot => variable("COPILOT_PROJECT_DIR").or_else(|| variable("CLAUDE_PROJECT_DIR")),
+        Host::Codex => {
+            // Codex starts hooks there, also for a session that was resumed elsewhere or keeps no transcript. It shows
+            // itself by the folder of helpers that it puts on the path.
+            let is_its_child = env::var("PATH").is_ok_and(|path| path.contains("/codex-arg0"));
+            let current = env::current_dir().ok().filter(|_| is_its_child);
+            let recorded = Transcript::of(payload).and_then(|transcript| transcript.first_folder());
+            recorded.filter(|folder| current.is_none() || folder.canonicalize().ok() == current).or(current)
+        }
     }
 }
 
 /// The root of the project in which a person works at `start`. Both paths are absolute and free of links.
 ///
-/// It is the nearest repository with a policy file, or else the outermost folder with one, or else the nearest
-/// repository, or else `start`. It is never `home` or a folder above that.
+/// It is the outermost folder with a policy file, or else the nearest repository, or else `start`. It is never `home`
+/// or a folder above that.
 pub fn project_root(start: &Path, home: &Path) -> Option<PathBuf> {
-    let with_policy = holding(PROJECT_FILE, start, home);
-    let root = with_policy.iter().find(|folder| folder.join(".git").exists()).or(with_policy.last()).copied();
-    let root = root.or_else(|| holding(".git", start, home).first().copied());
+    let root = holding(PROJECT_FILE, start, home).pop().or_else(|| holding(".git", start, home).first().copied());
     root.or(Some(start).filter(|start| !home.starts_with(start))).map(Path::to_path_buf)
 }
 
@@ -48,6 +50,14 @@ pub fn around(cwd: &Path, home: &Path) -> Option<PathBuf> {
     };
     let root = [PROJECT_FILE, ".git"].into_iter().find_map(|name| holding(name, cwd, home).pop());
     root.or(could_be_project.then_some(cwd)).map(Path::to_path_buf)
+}
+
+/// `start`, cut before the first link that lies in a project, since the model could have made that link.
+pub fn short_of_links<'p>(start: &'p Path, home: &Path) -> &'p Path {
+    let is_in_project =
+        |folder: &&Path| [PROJECT_FILE, ".git"].iter().any(|name| !holding(name, folder, home).is_empty());
+    let with_links = start.ancestors().filter(|folder| folder.is_symlink()).filter_map(Path::parent);
+    with_links.filter(is_in_project).last().unwrap_or(start)
 }
 
 /// The folders from `start` upwards that hold `name`, short of home and of shared folders such as `/tmp`.
