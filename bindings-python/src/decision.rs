@@ -1,4 +1,4 @@
-//! `loadwall.Decision` and its parts. Most callers read only the verdict, so the rest is converted on demand.
+//! `loadwall.Decision`. Most callers read only the verdict, so the rest is converted on demand.
 
 use std::borrow::Cow;
 
@@ -9,9 +9,12 @@ use pyo3::{
     sync::PyOnceLock,
     types::{PyList, PyString},
 };
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use crate::protocols::{self, Reduced};
+use crate::{
+    protocols::{self, Reduced},
+    records::{Effect, Finding},
+};
 
 /// The answer to an action. It is true for allow alone.
 #[pyclass(frozen, module = "loadwall")]
@@ -33,6 +36,8 @@ struct Details {
     policy: String,
     findings: Vec<Py<Finding>>,
     effects: Vec<Py<Effect>>,
+    suggestion: Option<String>,
+    grant: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -42,6 +47,8 @@ struct Fields {
     policy: String,
     findings: Vec<Finding>,
     effects: Vec<Effect>,
+    suggestion: Option<String>,
+    grant: Option<String>,
 }
 
 impl From<loadwall::Decision> for Decision {
@@ -61,10 +68,10 @@ impl Decision {
 
     fn details(&self, py: Python) -> PyResult<&Details> {
         self.details.get_or_try_init(py, || {
-            let Fields { policy, findings, effects, .. } = protocols::from_json(&self.json()?)?;
+            let Fields { policy, findings, effects, suggestion, grant, .. } = protocols::from_json(&self.json()?)?;
             let findings = findings.into_iter().map(|finding| Py::new(py, finding)).collect::<PyResult<_>>()?;
             let effects = effects.into_iter().map(|effect| Py::new(py, effect)).collect::<PyResult<_>>()?;
-            Ok(Details { policy, findings, effects })
+            Ok(Details { policy, findings, effects, suggestion, grant })
         })
     }
 }
@@ -95,10 +102,19 @@ impl Decision {
         PyList::new(py, &self.details(py)?.effects)
     }
 
+    #[getter]
+    fn suggestion(&self, py: Python) -> PyResult<Option<&str>> {
+        Ok(self.details(py)?.suggestion.as_deref())
+    }
+
+    #[getter]
+    fn grant(&self, py: Python) -> PyResult<Option<&str>> {
+        Ok(self.details(py)?.grant.as_deref())
+    }
+
     /// What `loadwall check --json` prints.
     fn to_dict<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        static LOADS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-        LOADS.import(py, "json", "loads")?.call1((self.json()?,))
+        protocols::loads(py, &self.json()?)
     }
 
     fn __bool__(&self) -> bool {
@@ -128,40 +144,4 @@ impl Decision {
         let verdict = named.ok_or_else(|| protocols::value_error(format!("unknown verdict {verdict:?}")))?;
         Ok(Self { verdict, needs_sandbox, source: Source::Unpickled(json), details: PyOnceLock::new() })
     }
-}
-
-/// A frozen class of plain fields that compares, prints and pickles by value.
-macro_rules! record {
-    ($(#[$doc:meta])* $name:ident { $($field:ident: $type:ty),* }) => {
-        $(#[$doc])*
-        #[pyclass(frozen, eq, hash, get_all, module = "loadwall")]
-        #[derive(PartialEq, Hash, Serialize, Deserialize)]
-        pub struct $name { $($field: $type),* }
-
-        #[pymethods]
-        impl $name {
-            fn __repr__(this: &Bound<Self>) -> PyResult<String> {
-                protocols::repr(this, &[$(stringify!($field)),*])
-            }
-
-            fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<Reduced<'py>> {
-                protocols::reduce(this, protocols::to_json(this.get())?)
-            }
-
-            #[staticmethod]
-            fn _from_json(json: &str) -> PyResult<Self> {
-                protocols::from_json(json)
-            }
-        }
-    };
-}
-
-record! {
-    /// One reason for a verdict.
-    Finding { rule: String, verdict: String, span: (u32, u32), message: String, hint: String }
-}
-
-record! {
-    /// Something that the action would do.
-    Effect { kind: String, target: String, span: (u32, u32) }
 }

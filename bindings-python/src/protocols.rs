@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use pyo3::{exceptions::PyValueError, prelude::*};
+use pyo3::{exceptions::PyValueError, prelude::*, sync::PyOnceLock};
 use serde::{Serialize, de::DeserializeOwned};
 
 /// What `__reduce__` returns: the class's `_from_json`, and its argument.
@@ -18,6 +18,16 @@ pub fn to_json(value: &impl Serialize) -> PyResult<String> {
 
 pub fn from_json<T: DeserializeOwned>(json: &str) -> PyResult<T> {
     serde_json::from_str(json).map_err(value_error)
+}
+
+pub fn loads<'py>(py: Python<'py>, json: &str) -> PyResult<Bound<'py, PyAny>> {
+    static LOADS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    LOADS.import(py, "json", "loads")?.call1((json,))
+}
+
+/// `value` as another type of the same JSON shape.
+pub fn recast<T: DeserializeOwned>(value: impl Serialize) -> PyResult<T> {
+    serde_json::to_value(value).and_then(serde_json::from_value).map_err(value_error)
 }
 
 pub fn value_error(error: impl ToString) -> PyErr {
