@@ -59,7 +59,9 @@ def node_loadwall() -> Worker:
     package.mkdir(parents=True, exist_ok=True)
     for pattern in ["package.json", *json.loads((source / "package.json").read_bytes())["files"]]:
         for file in source.glob(pattern):
-            shutil.copy(file, package)
+            copy = package / file.relative_to(source)
+            copy.parent.mkdir(exist_ok=True)
+            shutil.copy(file, copy)
     run("node", source / "build.mjs", "release", package)
     return ["node", HARNESS / "time_node.mjs", "loadwall", NODE]
 
