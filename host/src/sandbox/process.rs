@@ -124,6 +124,8 @@ fn spawn(
     for entry in fs::read_dir("/proc/self/fd")? {
         match entry?.file_name().to_string_lossy().parse() {
             Ok(number) if kept.contains(&number) => actions.add_dup2(number, number)?,
+            // Node marks the standard streams close-on-exec, which this undoes for the child.
+            Ok(number @ 0..3) => actions.add_dup2(number, number)?,
             Ok(number @ 3..) => actions.add_close(number)?,
             _ => {}
         }
