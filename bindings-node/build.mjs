@@ -41,4 +41,7 @@ const artifacts = build()
   .map((line) => JSON.parse(line))
   .filter((message) => message.reason === "compiler-artifact");
 install(artifacts.find(({ target }) => target.name === "loadwall_node").filenames[0], "loadwall.node");
-install(artifacts.find(({ target, executable }) => target.name === "loadwall" && executable).executable, "dist/loadwall");
+install(
+  artifacts.find(({ target, executable }) => target.name === "loadwall" && executable).executable,
+  "dist/loadwall",
+);

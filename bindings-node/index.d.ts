@@ -1,4 +1,4 @@
-import type { AuthorizeOptions, Grant, Outcome, RunOptions, Untrusted } from "./types/approval.js";
+import type { Answer, AuthorizeOptions, Grant, Outcome, RunOptions, Untrusted } from "./types/approval.js";
 import type { Assignment, Contract, ContractTerms, Envelope, Json, Wrapped } from "./types/content.js";
 import type { Action, Decision, Dialect, Trust } from "./types/decision.js";
 import type { Report, Snapshot } from "./types/records.js";
@@ -85,6 +85,8 @@ export class Guard {
   authorize(action: Action, options?: AuthorizeOptions): Promise<Decision>;
   /** The same without waiting. A callback that returns a promise refuses the action. */
   authorizeSync(action: Action, options?: AuthorizeOptions): Decision;
+  /** For an answer that a person gave in a framework's own approval flow. A deny stays a deny. */
+  authorizeAnswered(action: Action, answer: Answer, options?: CheckOptions): Decision;
   /** Authorizes the command as sandboxed and, if it may run, runs it under bubblewrap. Rejects with `RunError`. */
   run(command: string | readonly string[], options?: RunOptions): Promise<Outcome>;
   /** This guard's limits as settings for a host's own sandbox, and what that host cannot express. */

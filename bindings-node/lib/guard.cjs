@@ -93,11 +93,8 @@ class Guard {
 
   /** @type {api.Guard["check"]} */
   check(action, options) {
-    requireType("action", action, "object");
     const { cwd } = checked(options, CHECK_OPTIONS);
-    const json = jsonOf(action);
-    if (json === undefined) return this.#refuse(NOT_JSON);
-    return hasLoneSurrogate(cwd) ? this.#refuse() : new Decision(this.#native.checkJson(json, cwd));
+    return new Decision(this.#send(action, cwd, (json) => this.#native.checkJson(json, cwd)));
   }
 
   /** @type {api.Guard["checkShell"]} */
@@ -160,6 +157,15 @@ class Guard {
   /** @type {api.Guard["authorizeSync"]} */
   authorizeSync(action, options = {}) {
     return settleSync(this.#begin(action, options), options);
+  }
+
+  /** @type {api.Guard["authorizeAnswered"]} */
+  authorizeAnswered(action, answer, options) {
+    const { cwd } = checked(options, CHECK_OPTIONS);
+    const reply = encode({ value: answer ?? null });
+    return new Decision(
+      this.#send(action, cwd, (json) => attempt(() => this.#native.authorizeAnswered(json, cwd, reply))),
+    );
   }
 
   /** @type {api.Guard["run"]} */
@@ -263,16 +269,35 @@ class Guard {
   }
 
   /**
+   * For adapters: whether an allow for this tool may stand in for a host's own prompt.
+   * @param {string} tool
+   * @returns {boolean}
+   */
+  _maySkipPrompt(tool) {
+    return invoke(this.#native, "maySkipPrompt", { tool });
+  }
+
+  /**
    * @param {api.Action} action
    * @param {api.AuthorizeOptions} options
    */
   #begin(action, options) {
-    requireType("action", action, "object");
     const { cwd, approver, reviewer } = checked(options, AUTHORIZE_OPTIONS);
+    return this.#send(action, cwd, (json) => this.#native.begin(json, cwd, !!approver, !!reviewer));
+  }
+
+  /**
+   * Hands the action's JSON to `receiver`, or gives the JSON of a deny if it cannot cross unchanged.
+   * @template T
+   * @param {api.Action} action
+   * @param {string | undefined} cwd
+   * @param {(json: string) => T} receiver
+   */
+  #send(action, cwd, receiver) {
+    requireType("action", action, "object");
     const json = jsonOf(action);
     if (json === undefined) return this.#native.refuse(NOT_JSON);
-    if (hasLoneSurrogate(cwd)) return this.#native.refuse(NOT_UNICODE);
-    return this.#native.begin(json, cwd, !!approver, !!reviewer);
+    return hasLoneSurrogate(cwd) ? this.#native.refuse(NOT_UNICODE) : receiver(json);
   }
 
   /**

@@ -16,6 +16,7 @@ export class NativeGuard {
   checkTool(name: string, input: string, cwd?: string): string;
   refuse(cause: string): string;
   begin(action: string, cwd: string | undefined, hasApprover: boolean, hasReviewer: boolean): string | Pending;
+  authorizeAnswered(action: string, cwd: string | undefined, reply: string): string;
   call(call: string): string;
 }
 

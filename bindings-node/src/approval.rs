@@ -28,7 +28,7 @@ pub fn answer(reply: &str) -> std::result::Result<Answer, String> {
         Value::Bool(approved) => Ok(approved.into()),
         // serde would also take `[true]` for a yes.
         value @ Value::Object(_) => serde_json::from_value(value).map_err(|error| error.to_string()),
-        _ => Err("it must return true, false or { approved }".into()),
+        _ => Err("an answer must be true, false or { approved }".into()),
     }
 }
 

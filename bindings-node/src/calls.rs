@@ -41,6 +41,7 @@ pub enum Method {
     VerifySnapshot { snapshot: PathBuf, digest: Option<String> },
     Drill { snapshot: PathBuf, to: Option<PathBuf>, digest: Option<String> },
     Export { host: String },
+    MaySkipPrompt { tool: String },
 }
 
 impl Method {
@@ -66,6 +67,9 @@ impl Method {
             Self::Snapshot { paths, to } => reply(guard.snapshot(paths, to.as_deref())),
             Self::VerifySnapshot { snapshot, digest } => reply(guard.verify_snapshot(snapshot, digest.as_deref())),
             Self::Drill { snapshot, to, digest } => reply(guard.drill(snapshot, to.as_deref(), digest.as_deref())),
+            Self::MaySkipPrompt { tool } => {
+                to_json(&!(guard.policy().is_bookkeeping(&tool) || guard.policy().is_log_only()))
+            }
             Self::Export { host } => to_json(&guard.export(host.parse::<Host>().map_err(misuse)?)),
         }
     }

@@ -149,6 +149,15 @@ impl NativeGuard {
     }
 
     #[napi(catch_unwind)]
+    pub fn authorize_answered(&self, action: String, cwd: Option<String>, reply: String) -> Result<String> {
+        let answer = approval::answer(&reply).map_err(misuse)?;
+        match serde_json::from_str(&action) {
+            Ok(action) => to_json(&self.guard.authorize_answered(&action, cwd.as_deref(), answer)),
+            Err(error) => self.refuse(error.to_string()),
+        }
+    }
+
+    #[napi(catch_unwind)]
     pub fn call(&self, call: String) -> Result<String> {
         from_json::<calls::Method>(&call)?.on(&self.guard)
     }

@@ -44,6 +44,14 @@ for (const form of ["authorize", "authorizeSync"]) {
   });
 }
 
+test("an answer that was already given settles an ask, and no deny", (t) => {
+  const { guard } = project(t);
+  const verdict = (action, answer) => guard.authorizeAnswered(action, answer).verdict;
+  assert.deepEqual([verdict(fetching, true), verdict(fetching, { approved: false })], ["allow", "deny"]);
+  assert.equal(verdict({ kind: "read", path: ".env" }, true), "deny");
+  assert.throws(() => verdict(fetching, "yes"), TypeError);
+});
+
 test("a remembered yes stands until untrusted content is read", async (t) => {
   const { guard } = project(t);
   const approver = t.mock.fn(() => ({ approved: true, remember: "run" }));
@@ -78,7 +86,10 @@ test("the log carries a trace, and shows an edit", (t) => {
   traced.checkShell("cat .env");
   traced.record("note", { some_key: 1 });
   assert.deepEqual([guard.trace, traced.trace, guard.auditLogs()], [null, "t1", [log]]);
-  assert.deepEqual(records({ trace: "t1" }).map(({ verdict, details }) => verdict ?? details), ["deny", { some_key: 1 }]);
+  assert.deepEqual(
+    records({ trace: "t1" }).map(({ verdict, details }) => verdict ?? details),
+    ["deny", { some_key: 1 }],
+  );
   assert.deepEqual(records({ since: new Date(Date.now() + 60_000) }), []);
   assert.deepEqual(verifyAudit(log), { records: 3, head: records()[2].hash, tornBytes: 0 });
   assert.throws(() => verifyAudit(log, { head: "1".repeat(64) }), { code: "audit_broken" });

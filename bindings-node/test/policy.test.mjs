@@ -62,7 +62,10 @@ test("restrict only tightens", () => {
     assert.deepEqual([writer.checkWrite("docs/a.md").verdict, writer.checkWrite("a.py").verdict], ["allow", "deny"]);
   }
   assert.equal(guard.checkWrite("a.py").verdict, "allow");
-  assert.equal(guard.restrict({ network: { allow: ["example.com"] } }).checkFetch("https://example.com").verdict, "ask");
+  assert.equal(
+    guard.restrict({ network: { allow: ["example.com"] } }).checkFetch("https://example.com").verdict,
+    "ask",
+  );
   assert.equal(guard.restrict({ trust: "untrusted" }).trust, "untrusted");
   assert.throws(() => guard.restrict({ path: {} }), PolicyError);
 });
@@ -82,8 +85,14 @@ test("reading keeps its errors apart", (t) => {
     ["src/raw", UnreadableError, "unreadable", /UTF-8/],
   ]) {
     assert.throws(() => guard.readText(path), { code, message });
-    assert.throws(() => guard.readText(path), (error) => error instanceof kind && error instanceof ReadError);
+    assert.throws(
+      () => guard.readText(path),
+      (error) => error instanceof kind && error instanceof ReadError,
+    );
   }
-  assert.throws(() => guard.readText("other.txt"), (error) => error.decision.verdict === "deny");
+  assert.throws(
+    () => guard.readText("other.txt"),
+    (error) => error.decision.verdict === "deny",
+  );
   for (const maxLines of [-1, 1.5, NaN]) assert.throws(() => guard.readText("src/a.py", { maxLines }), TypeError);
 });

@@ -21,8 +21,7 @@ export interface Request {
 
 /** Only `true` and `{ approved: true }` are a yes. `by` is for the log. */
 export type Answer =
-  | boolean
-  | { approved: boolean; by?: string | undefined; remember?: "run" | { seconds: number } | undefined };
+  boolean | { approved: boolean; by?: string | undefined; remember?: "run" | { seconds: number } | undefined };
 
 /** A reviewer can only tighten: with `allow`, an ask stays an ask. */
 export type Review = Verdict | { verdict: Verdict; reason?: string | undefined };

@@ -2,8 +2,7 @@ export type Verdict = "allow" | "ask" | "deny";
 export type Trust = "untrusted" | "standard" | "trusted";
 /** Common spellings such as `postgresql` and `mariadb` work too. */
 export type Dialect =
-  | ("postgres" | "mysql" | "sqlite" | "mssql" | "duckdb" | "bigquery" | "snowflake" | "generic")
-  | (string & {});
+  ("postgres" | "mysql" | "sqlite" | "mssql" | "duckdb" | "bigquery" | "snowflake" | "generic") | (string & {});
 
 /** A range of UTF-8 bytes in the command, path or URL. An argument list counts as its words joined by spaces. */
 export type Span = readonly [start: number, end: number];
