@@ -39,6 +39,7 @@ def from_python(requests):
         guard = Guard(**settings, filesystem=False)
         decision = getattr(guard, f"check_{kind}")(**arguments, cwd=cwd)
         assert guard.check(request["action"], cwd=cwd) == decision
+        assert guard.authorize(request["action"], cwd=cwd) == decision
         assert_attributes_match(decision, decision.to_dict())
         yield decision.to_dict()
 
