@@ -87,7 +87,10 @@ impl Subject {
 }
 
 impl Check {
-    pub fn run(self) -> Result<ExitCode, Error> {
+    pub fn run(mut self) -> Result<ExitCode, Error> {
+        if !self.no_fs && !self.subject.batch {
+            self.setting = self.setting.in_project();
+        }
         let builder = self.setting.apply(Guard::builder().filesystem(!self.no_fs));
         let guard = builder.clone().build()?;
         let cwd = self.setting.cwd.as_deref();

@@ -24,6 +24,8 @@ pub fn explain(decision: &Decision, text: &str) -> String {
         });
         sections.push(format!("effects:\n  {}", effects.join("\n  ")));
     }
+    sections.extend(decision.suggestion.iter().map(|command| format!("safer: {}", harmless::line(command))));
+    sections.extend(decision.grant.iter().map(|token| format!("to approve it once: loadwall allow {token}")));
     sections.join("\n\n") + "\n"
 }
 

@@ -1,8 +1,11 @@
 //! Where and how an action would run, as flags or as the `context` of a batch line.
 
-use std::path::PathBuf;
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
 
-use loadwall::{Guard, GuardBuilder, SetupError, Trust};
+use loadwall::{Guard, GuardBuilder, SetupError, Trust, layers::PROJECT_FILE};
 use serde::Deserialize;
 
 #[derive(clap::Args, Deserialize)]
@@ -31,6 +34,17 @@ pub struct Setting {
 }
 
 impl Setting {
+    /// In a subfolder of a project that has a policy, takes that project for the workspace.
+    pub fn in_project(self) -> Self {
+        let here = env::current_dir().ok().filter(|_| self.workspace.is_none());
+        let home = self.home.clone().or_else(env::home_dir).unwrap_or_default();
+        let folders = here.iter().flat_map(|here| here.ancestors()).take_while(|folder| !home.starts_with(folder));
+        let root = folders.map(Path::to_owned).find(|folder| folder.join(PROJECT_FILE).exists());
+        let Some((root, here)) = root.zip(here).filter(|(root, here)| root != here) else { return self };
+        let cwd = here.join(self.cwd.as_deref().unwrap_or(".")).to_str().map(Into::into);
+        Self { workspace: cwd.is_some().then_some(root), cwd, ..self }
+    }
+
     /// Overrides in `builder` whatever is given here.
     pub fn apply(&self, builder: GuardBuilder) -> GuardBuilder {
         builder

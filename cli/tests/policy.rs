@@ -28,6 +28,10 @@ fn trust_puts_the_ignored_keys_in_force() {
 
     assert!(run(home.path(), &["trust"]).1.contains("now in force: trust = \"trusted\""));
     assert_eq!(run(home.path(), &["check", "pytest"]).0, 0);
+    fs::create_dir(home.path().join("project/src")).unwrap();
+    let mut below = Command::new(env!("CARGO_BIN_EXE_loadwall"));
+    below.args(["check", "pytest > ../log"]).env("HOME", home.path()).current_dir(home.path().join("project/src"));
+    assert!(below.output().unwrap().status.success());
     assert_eq!(run(home.path(), &["check", "--no-fs", "pytest"]).0, 1);
     let shown: serde_json::Value = serde_json::from_str(&run(home.path(), &["policy", "show", "--json"]).1).unwrap();
     assert_eq!(

@@ -26,7 +26,9 @@ pub const MANAGED_FILE: &str = if cfg!(target_os = "macos") {
 } else {
     "/etc/loadwall/policy.toml"
 };
-const MAX_BYTES: u64 = 4 << 20;
+const MAX_KIB: u64 = 4096;
+/// Anyone can write a project's file, and every hook call reads it.
+const MAX_PROJECT_KIB: u64 = 256;
 const PIN_VERSION: u32 = 1;
 
 /// The content of a project's policy that the user has trusted.
@@ -91,8 +93,9 @@ fn read_text(origin: Origin, path: &Path) -> io::Result<String> {
         file => Ok(File::from(file?)),
     }?;
     let mut bytes = Vec::with_capacity(4096);
-    if file.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
-        return Err(io::Error::other(format!("it is past the limit of {} MiB", MAX_BYTES >> 20)));
+    let limit = if origin == Origin::Project { MAX_PROJECT_KIB } else { MAX_KIB };
+    if file.take(limit * 1024 + 1).read_to_end(&mut bytes)? as u64 > limit * 1024 {
+        return Err(io::Error::other(format!("it is past the limit of {limit} KiB")));
     }
     String::from_utf8(bytes).map_err(|_| io::Error::other("it is not UTF-8; save it in that encoding"))
 }

@@ -7,37 +7,51 @@ use crate::{
     EffectKind, Finding, Span, Verdict,
     fact::{Access, Invocation},
     paths,
-    policy::{PathClass, commands::Setting},
+    policy::{
+        PathClass,
+        commands::{CommandRule, Setting},
+    },
     programs::{Tables, matching::Likeness},
     rules::Rule,
 };
 
 /// A command that a layer's rule allows.
 #[derive(Clone)]
-pub struct Cover {
+pub struct Cover<'a> {
     command: u32,
     layer: usize,
+    rule: &'a CommandRule,
     /// Where each word ends that the rule does not name, in order.
     extra_ends: Vec<u32>,
-    names_address: bool,
 }
 
-impl Cover {
+impl Cover<'_> {
     fn has_extra(&self, span: Span) -> bool {
         self.extra_ends.binary_search(&span.end).is_ok()
     }
 
     /// Further arguments are covered as far as they make the command do more of the same.
-    fn covers(&self, rule: Rule, span: Span) -> bool {
-        match rule {
+    fn covers(&self, objection: Rule, subject: &str, span: Span) -> bool {
+        let CommandRule { wanted, raises, .. } = self.rule;
+        let is_raised = raises.contains(&objection);
+        let is_open = !wanted.names_operands;
+        match objection {
             Rule::UnknownValue | Rule::UnknownSyntax => false,
-            _ if !self.has_extra(span) => true,
-            Rule::NetworkFetch | Rule::NetworkSend => !self.names_address,
-            Rule::RunCode | Rule::InstallScripts | Rule::AddDependency | Rule::UnknownProgram | Rule::UnknownFlag => {
-                true
+            _ if self.extra_ends.is_empty() => true,
+            Rule::RunCode | Rule::InstallScripts | Rule::GitHooks | Rule::UnknownProgram | Rule::UnknownFlag => true,
+            Rule::Untrusted => true,
+            Rule::NetworkSend if !is_raised => false,
+            Rule::NetworkFetch | Rule::NetworkSend => {
+                let has_own_host = raises.iter().any(|own| matches!(own, Rule::NetworkFetch | Rule::NetworkSend));
+                let is_remote_name = subject.bytes().all(|byte| byte.is_ascii_lowercase()) && !wanted.names_address();
+                !self.has_extra(span) || !has_own_host || is_remote_name
             }
-            Rule::ChangeSystem | Rule::Untrusted => true,
-            _ => false,
+            Rule::AddDependency => is_open || !self.has_extra(span),
+            Rule::ReviewLockfile | Rule::ReviewManifest | Rule::ReadOutside | Rule::WriteOutside | Rule::Privilege => {
+                !self.has_extra(span)
+            }
+            Rule::ChangeSystem => is_raised && is_open,
+            _ => is_raised && is_open && !self.has_extra(span),
         }
     }
 }
@@ -59,9 +73,12 @@ impl<'a> Judge<'_, 'a> {
             for (layer, rules) in policy.layers.iter().map(|layer| &layer.commands).enumerate() {
                 rules.each_match(invocation, &setting, |rule, likeness, shape| match (rule.verdict, likeness) {
                     (Verdict::Allow, _) => {
-                        let (extra_ends, names_address) =
-                            (rule.wanted.extra_word_ends(shape), rule.wanted.names_address());
-                        self.covers.push(Cover { command, layer, extra_ends, names_address });
+                        self.covers.push(Cover {
+                            command,
+                            layer,
+                            rule,
+                            extra_ends: rule.wanted.extra_word_ends(shape),
+                        });
                     }
                     (verdict, Likeness::Yes) => {
                         let id = if verdict == Verdict::Deny { Rule::CommandDenied } else { Rule::CommandAsks };
@@ -93,7 +110,8 @@ impl<'a> Judge<'_, 'a> {
         let covers = self.covers.iter().skip(start).take_while(|cover| cover.command == self.command);
         let usual = rule.wording().verdict;
         // An unknown flag of a program that can lose work may be the one that loses it.
-        let is_coverable = |cover: &Cover| cover.covers(rule, self.span) && (waivable || !cover.has_extra(self.span));
+        let is_coverable =
+            |cover: &Cover<'_>| cover.covers(rule, subject, self.span) && (waivable || !cover.has_extra(self.span));
         let (mut lowest, mut floor) = (usual, Verdict::Allow);
         for (index, layer) in self.policy.layers.iter().enumerate() {
             let is_excepted = usual == Verdict::Ask

@@ -51,7 +51,7 @@ pub struct Judge<'j, 'a> {
     /// Whether the action is a read of a file, and not a command that reads one.
     is_direct_read: bool,
     has_layers: bool,
-    covers: Vec<layers::Cover>,
+    covers: Vec<layers::Cover<'a>>,
     /// How many links inside patterns led to the path being judged.
     link_depth: u32,
     /// Each with whether the workspace lies inside it.

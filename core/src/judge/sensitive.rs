@@ -161,7 +161,8 @@ pub static REVIEWED: Table = Table::new(&[
             "pipfile", "requirements*.txt", "requirements*.in", "*-requirements.txt", "requirements/*.txt",
             "constraints.txt", "environment.yml", "go.mod", "go.work", "gemfile", "*.gemspec", "composer.json",
             "pom.xml", "build.gradle", "build.gradle.kts", "mix.exs", "pubspec.yaml", "podfile", "package.swift",
-            "*.csproj",
+            "*.csproj", "*.fsproj", "directory.packages.props", "settings.gradle", "settings.gradle.kts",
+            "libs.versions.toml", "build.sbt", "module.bazel",
         ],
     ),
 ]);
@@ -189,7 +190,8 @@ pub static BUILD_FOLDERS: List = List::new(&[
     ".eggs", ".tox", ".nox", ".*_cache", ".cache", "*-cache", ".hypothesis", ".ipynb_checkpoints", "htmlcov",
     "coverage", ".nyc_output", ".next", ".nuxt", ".output", ".svelte-kit", ".astro", ".turbo", ".vite", ".angular",
     ".docusaurus", ".expo", "_site", "storybook-static", "playwright-report", "test-results", ".gradle", ".build",
-    ".dart_tool", "deriveddata", "cmake-build-*", "cmakefiles", "zig-out", "tmp", ".tmp", "temp",
+    ".dart_tool", "deriveddata", "cmake-build-*", "cmakefiles", "zig-out", ".gocache",
+    "tmp", ".tmp", "temp",
 ]);
 
 /// Folders of other people's code, which a look leaves out along with build output.

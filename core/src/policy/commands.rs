@@ -2,21 +2,26 @@
 
 use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
 
+use core::ops::Bound;
+
 use bumpalo::Bump;
 use toml::Spanned;
 
 use super::{document::RuleSection, error::Fault, examples};
 use crate::{
-    Context, Span, Verdict,
+    Action, Context, Policy, Span, Verdict,
     fact::Invocation,
     paths,
     programs::{
-        Tables,
+        Described, Tables,
         matching::{Likeness, Shape, Wanted},
     },
+    rules::Rule,
     shell::analysis::{Analysis, environment::is_program_folder},
     text::{Arg, Text},
 };
+
+const LONGEST_MESSAGE: usize = 2000;
 
 #[derive(Debug)]
 pub struct CommandRule {
@@ -24,6 +29,8 @@ pub struct CommandRule {
     pub verdict: Verdict,
     pub message: Option<String>,
     pub wanted: Wanted,
+    /// For a rule that allows, the objections that its own words raise.
+    pub raises: Vec<Rule>,
     /// As written: a name, or a path.
     program: String,
 }
@@ -39,17 +46,22 @@ struct Group {
 #[derive(Debug, Default)]
 pub struct CommandRules(BTreeMap<String, Group>);
 
-/// A program's name as the index holds it. macOS finds `RM` as `rm`.
+/// A program's name as the index holds it. macOS finds `RM` as `rm`, and `pip3` is `pip`.
 fn key(program: &str) -> alloc::borrow::Cow<'_, str> {
     let name = paths::name(program);
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let is_version =
+        stem != name && Described::named(stem, &[]).is_some_and(|it| Described::named(name, &[]) == Some(it));
+    let name = if is_version { stem } else { name };
     if name.bytes().any(|byte| byte.is_ascii_uppercase()) { name.to_ascii_lowercase().into() } else { name.into() }
 }
 
 impl CommandRules {
-    pub fn new(sections: Vec<Spanned<RuleSection>>, own: &[Tables<'_>]) -> Result<Self, Fault> {
+    pub fn new(sections: Vec<Spanned<RuleSection>>, trial: &Policy) -> Result<Self, Fault> {
+        let own = &trial.programs.iter().map(|programs| programs.tables()).collect::<Vec<_>>();
         let mut rules = Self::default();
         for section in sections {
-            let rule = CommandRule::new(section.get_ref(), own).map_err(|fault| Fault(section.span(), fault))?;
+            let rule = CommandRule::new(section.get_ref(), own, trial).map_err(|fault| Fault(section.span(), fault))?;
             let RuleSection { matches, not_match, .. } = section.get_ref();
             let examples = matches.iter().map(|line| (line, true)).chain(not_match.iter().map(|line| (line, false)));
             for (line, should_match) in examples {
@@ -94,9 +106,15 @@ impl CommandRules {
             }
         };
         attempt(&group.others);
-        match shape.index_words() {
-            Some(words) => words.filter_map(|word| group.by_word.get(word)).for_each(attempt),
-            None => group.by_word.values().for_each(attempt),
+        let Some(words) = shape.index_words() else { return group.by_word.values().for_each(attempt) };
+        for word in words {
+            match shape.stem_of(word) {
+                Some(stem) => {
+                    let from_stem = group.by_word.range::<str, _>((Bound::Included(stem), Bound::Unbounded));
+                    from_stem.take_while(|(other, _)| other.starts_with(stem)).for_each(|(_, rules)| attempt(rules));
+                }
+                None => group.by_word.get(word).into_iter().for_each(&mut attempt),
+            }
         }
     }
 }
@@ -109,7 +127,7 @@ pub struct Setting<'s, 'a> {
 }
 
 impl CommandRule {
-    fn new(section: &RuleSection, own: &[Tables<'_>]) -> Result<Self, String> {
+    fn new(section: &RuleSection, own: &[Tables<'_>], trial: &Policy) -> Result<Self, String> {
         let bad = |fault: &str| format!("bad command {:?}: {fault}", section.command);
         let words = shell_words::split(&section.command).map_err(|_| bad("close the quote"))?;
         let is_syntax = |word: &String| {
@@ -121,17 +139,25 @@ impl CommandRule {
         } else if program.contains(['*', '?', '(']) || !Text::new(&section.command).is_known() {
             return Err(bad("write the program's name out, as in \"git push\""));
         }
+        if section.message.as_ref().is_some_and(|message| message.len() > LONGEST_MESSAGE) {
+            return Err(format!("the message is past the limit of {LONGEST_MESSAGE} bytes"));
+        }
+        let raised =
+            (section.verdict == Verdict::Allow).then(|| trial.weigh(&Action::argv(&words), &examples::context()));
+        let raises =
+            raised.iter().flat_map(|it| &it.findings).filter_map(|finding| Rule::named(&finding.rule)).collect();
         let arena = Bump::new();
         let args: Vec<_> = words.iter().map(|word| Arg::new(Text::new(word), Span::default())).collect();
         let wanted = Wanted::new(&Shape::new(&arena, &args, own));
         let (command, message) = (section.command.clone(), section.message.clone());
-        Ok(Self { command, verdict: section.verdict, message, wanted, program: program.clone() })
+        Ok(Self { command, verdict: section.verdict, message, wanted, raises, program: program.clone() })
     }
 
     fn matches_line(&self, line: &str, own: &[Tables<'_>]) -> bool {
         let (arena, context) = (Bump::new(), examples::context());
         let mut analysis = Analysis::new(&arena, &context, line);
         (analysis.invocations, analysis.own_programs) = (Some(Vec::new()), own);
+        analysis.limit_steps(examples::STEPS);
         analysis.command_line();
         let setting = Setting { arena: &arena, context: &context, own };
         analysis.invocations.iter().flatten().any(|command| {
@@ -143,10 +169,28 @@ impl CommandRule {
     /// A rule that objects errs towards a match, and a rule that allows errs away from one.
     fn likeness<'a>(&self, command: &Invocation<'a>, shape: &Shape<'a>, setting: &Setting<'_, 'a>) -> Likeness {
         match self.verdict {
-            Verdict::Allow if self.is_same_program(command, setting) && self.wanted.permits(shape) => Likeness::Yes,
+            Verdict::Allow
+                if self.is_same_program(command, setting)
+                    && self.stays_in_project(command, shape, setting)
+                    && self.wanted.permits(shape) =>
+            {
+                Likeness::Yes
+            }
             Verdict::Allow => Likeness::No,
             _ => self.wanted.catches(shape),
         }
+    }
+
+    /// In another folder, `make test` is somebody else's code.
+    fn stays_in_project<'a>(&self, command: &Invocation<'a>, shape: &Shape<'a>, setting: &Setting<'_, 'a>) -> bool {
+        let folder = self
+            .wanted
+            .other_folders(shape)
+            .fold(command.folder, |folder, next| paths::join(setting.arena, folder, next));
+        self.program.contains('/')
+            || folder.known().is_some_and(|it| {
+                paths::below(setting.context.workspace, paths::normalise(setting.arena, it)).is_some()
+            })
     }
 
     fn is_same_program<'a>(&self, command: &Invocation<'a>, setting: &Setting<'_, 'a>) -> bool {

@@ -4,7 +4,7 @@ use alloc::{string::String, vec::Vec};
 
 use bumpalo::Bump;
 
-use super::Policy;
+use super::{PathClass, Policy, examples};
 use crate::{
     Action, Command, Context, Decision, Finding, Span, Trust, Verdict,
     fact::{Access, Kind, Sweep},
@@ -93,6 +93,13 @@ impl Policy {
         if self.layers.iter().any(|layer| !layer.commands.is_empty()) {
             analysis.invocations = Some(Vec::with_capacity(8));
         }
+        if !self.layers.is_empty() {
+            let classes = [PathClass::Secret, PathClass::Protected];
+            analysis.suspects_any_name = classes.into_iter().any(|class| self.lists(class).next().is_some());
+        }
+        if self.is_for_examples {
+            analysis.limit_steps(examples::STEPS);
+        }
         match task {
             _ if source.len().max(task.content_bytes()) > INPUT_BYTES => {
                 analysis.note(Kind::Limit(Limit::Size), Text::default(), Span::default())
@@ -152,10 +159,10 @@ impl Policy {
         }
         match &self.enforced {
             None => decision,
-            Some(enforced) if enforced.layers.is_empty() => lifted(decision),
+            Some(enforced) if enforced.layers.is_empty() => self.lifted(decision, context),
             Some(enforced) => {
                 let binding = Decision { policy: decision.policy, ..enforced.check(action, context) };
-                let least = lifted(decision.clone());
+                let least = self.lifted(decision.clone(), context);
                 match binding.verdict {
                     verdict if verdict < least.verdict => least,
                     verdict if verdict < decision.verdict => binding,
@@ -163,6 +170,21 @@ impl Policy {
                 }
             }
         }
+    }
+
+    /// A decision with only those objections left that keep the log and the policy whole.
+    fn lifted(&self, mut decision: Decision, context: &Context<'_>) -> Decision {
+        for finding in &mut decision.findings {
+            let is_kept = match Rule::named(&finding.rule) {
+                Some(Rule::ProtectedLoadwall | Rule::InternalFault | Rule::InvalidInput | Rule::LimitExceeded) => true,
+                Some(Rule::OwnSweep) => self.layers.iter().any(|layer| layer.own_files.holds(&finding.target, context)),
+                _ => false,
+            };
+            finding.verdict = if is_kept { finding.verdict } else { Verdict::Allow };
+        }
+        decision.findings.sort_by_key(|finding| core::cmp::Reverse(finding.verdict));
+        let verdict = decision.findings.first().map_or(Verdict::Allow, |first| first.verdict);
+        Decision { verdict, grant: None, ..decision }
     }
 
     /// A deny (`input.invalid`) for a request that could not be read as an action.
@@ -211,22 +233,6 @@ fn analyse<'a>(arena: &'a Bump, analysis: &mut Analysis<'a>, source: &'a str, ta
             (Task::Send, Kind::Fetch) => fact.kind = Kind::Send,
             _ => {}
         }
-    }
-}
-
-/// A decision with only those objections left that keep the log and the policy whole.
-fn lifted(mut decision: Decision) -> Decision {
-    let kept = [Rule::ProtectedLoadwall, Rule::InternalFault, Rule::InvalidInput, Rule::LimitExceeded];
-    for finding in &mut decision.findings {
-        if !kept.iter().any(|rule| rule.wording().id == finding.rule) {
-            finding.verdict = Verdict::Allow;
-        }
-    }
-    decision.findings.sort_by_key(|finding| core::cmp::Reverse(finding.verdict));
-    Decision {
-        verdict: decision.findings.first().map_or(Verdict::Allow, |first| first.verdict),
-        grant: None,
-        ..decision
     }
 }
 

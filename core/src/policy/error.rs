@@ -45,6 +45,11 @@ impl Fault {
         if source.is_converted {
             message = format!("{message}, at `{}`", source.toml().lines().nth(line).unwrap_or_default());
         }
+        if let Some((start, _)) = message.char_indices().nth(200)
+            && let Some((end, _)) = message.char_indices().nth_back(400).filter(|(end, _)| *end > start)
+        {
+            message.replace_range(start..end, "…");
+        }
         let line = (!source.is_converted).then_some(line + 1);
         PolicyError { file: source.name.clone(), line, message: crate::judge::printable(&message) }
     }
@@ -56,9 +61,15 @@ impl From<toml::de::Error> for Fault {
         // serde puts the unknown word, and then each known one, in backticks.
         let mut quoted = message.split('`').skip(1).step_by(2);
         let suggestion = quoted.next().filter(|_| message.starts_with("unknown ")).map(|word| suggest(word, quoted));
-        // TOML takes a bare `trusted` for a misspelt `true`.
+        let fixes = [
+            // TOML takes a bare `trusted` for a misspelt `true`.
+            ("invalid boolean", "; text must be quoted"),
+            ("map, expected a sequence", "; start each rule with [[rule]]"),
+            ("expected a sequence", "; write a list, such as [\"a\"]"),
+            ("expected u", "; write a whole number with no quotes"),
+        ];
         let suggestion =
-            suggestion.or_else(|| message.starts_with("invalid boolean").then(|| "; text must be quoted".into()));
+            suggestion.or_else(|| fixes.iter().find(|(sign, _)| message.contains(sign)).map(|it| it.1.into()));
         Self(error.span().unwrap_or_default(), format!("{message}{}", suggestion.unwrap_or_default()))
     }
 }

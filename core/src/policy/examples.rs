@@ -13,10 +13,17 @@ pub fn context() -> Context<'static> {
     Context::new("/home/dev/project", "/home/dev")
 }
 
+/// The work allowed for one example, so that a cloned policy cannot stall every check.
+pub const STEPS: usize = 2000;
+
+/// The built-in rules, with these programs known.
+pub fn policy(programs: Vec<Arc<Compiled>>) -> Policy {
+    Policy { programs, is_for_examples: true, ..Policy::default() }
+}
+
 /// Gives the tables back, or else the first entry with an example that fails.
-pub fn check(entries: &Entries, compiled: Compiled) -> Result<Compiled, (&str, String)> {
-    let compiled = Arc::new(compiled);
-    let policy = Policy { programs: vec![compiled.clone()], ..Policy::default() };
+pub fn check(entries: &Entries, compiled: Arc<Compiled>) -> Result<Arc<Compiled>, (&str, String)> {
+    let policy = policy(vec![compiled.clone()]);
     for (name, entry) in entries {
         for (key, command) in entry.examples.iter().flat_map(|(key, commands)| commands.iter().map(move |c| (key, c))) {
             let (trust, wanted) = match key.strip_prefix("trusted") {
@@ -36,6 +43,5 @@ pub fn check(entries: &Entries, compiled: Compiled) -> Result<Compiled, (&str, S
             }
         }
     }
-    drop(policy);
-    Ok(Arc::unwrap_or_clone(compiled))
+    Ok(compiled)
 }

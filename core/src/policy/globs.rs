@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer};
 use crate::{
     Context,
     paths::{self, below},
-    text::Text,
+    text::{Hole, Text},
 };
 
 /// Where a glob starts.
@@ -301,6 +301,15 @@ impl Globs {
             let overlaps = |(other, _): (String, _)| below(root, &other).is_some() || below(&other, root).is_some();
             glob.is_exception && glob.root(context).is_none_or(overlaps)
         };
-        self.holds(root, context) && ((pattern.is_empty() && !is_deep) || !self.list.iter().any(may_except))
+        // Only a `*` can match a wildcard, which to a glob is one more character.
+        let is_star = |part: &Part| !matches!(part, Part::Wild(wild) if wild.as_str().contains(['?', '[']));
+        let holds_pattern = || {
+            !pattern.is_empty()
+                && !Text::new(pattern).holes().any(Hole::is_tree)
+                && self.holds(path, context)
+                && self.list.iter().all(|glob| glob.parts.iter().all(is_star))
+        };
+        (self.holds(root, context) || holds_pattern())
+            && ((pattern.is_empty() && !is_deep) || !self.list.iter().any(may_except))
     }
 }

@@ -1,6 +1,6 @@
 //! One policy file, checked and made ready for judging.
 
-use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
+use alloc::{collections::BTreeMap, format, string::String, sync::Arc, vec::Vec};
 
 use serde::Deserialize;
 use toml::Spanned;
@@ -10,6 +10,7 @@ use super::{
     commands::CommandRules,
     document::{Document, FilesSection, Mode, OnAsk, Override, VERSION},
     error::{Fault, suggest},
+    examples,
     globs::{Glob, Globs},
     hosts::Hosts,
     sql::SqlSection,
@@ -45,7 +46,7 @@ pub struct Layer {
     pub limits_hosts: bool,
     pub commands: CommandRules,
     pub verdicts: BTreeMap<Rule, Verdict>,
-    pub programs: Option<Compiled>,
+    pub programs: Option<Arc<Compiled>>,
     pub sql: SqlSection,
     pub tools: ToolsSection,
     pub contracts: BTreeMap<String, Contract>,
@@ -54,12 +55,12 @@ pub struct Layer {
 }
 
 impl Layer {
-    pub fn parse(source: Source, earlier: &[&Compiled]) -> Result<Self, PolicyError> {
+    pub fn parse(source: Source, earlier: &[Arc<Compiled>]) -> Result<Self, PolicyError> {
         let layer = read(source.toml()).and_then(|document| Self::new(source.clone(), document, earlier));
         layer.map_err(|fault| fault.located(&source))
     }
 
-    fn new(source: Source, mut document: Document, earlier: &[&Compiled]) -> Result<Self, Fault> {
+    fn new(source: Source, mut document: Document, earlier: &[Arc<Compiled>]) -> Result<Self, Fault> {
         let authority = source.origin.authority();
         let (loosens, restricts) = (authority == Authority::Loosens, authority == Authority::Restricts);
         let log_only = document.audit.log_only.filter(|log_only| *log_only.get_ref());
@@ -77,7 +78,7 @@ impl Layer {
         document.tools.strict |= restricts && document.tools.allow.is_some();
 
         let programs = programs(document.programs)?;
-        let described: Vec<_> = earlier.iter().copied().chain(&programs).map(Compiled::tables).collect();
+        let trial = examples::policy(earlier.iter().chain(&programs).cloned().collect());
         Ok(Self {
             authority,
             is_read_only: document.mode == Mode::ReadOnly,
@@ -95,7 +96,7 @@ impl Layer {
             limits_hosts: network.strict || (restricts && network.allow.is_some()),
             allowed_hosts: Hosts::new(network.allow.unwrap_or_default()),
             denied_hosts: Hosts::new(network.deny),
-            commands: CommandRules::new(document.rule, &described)?,
+            commands: CommandRules::new(document.rule, &trial)?,
             verdicts: verdicts(document.verdicts)?,
             programs,
             sql: document.sql,
@@ -172,13 +173,13 @@ fn verdicts(overrides: BTreeMap<Spanned<String>, Override>) -> Result<BTreeMap<R
     Ok(verdicts)
 }
 
-fn programs(described: BTreeMap<Spanned<String>, Entry>) -> Result<Option<Compiled>, Fault> {
+fn programs(described: BTreeMap<Spanned<String>, Entry>) -> Result<Option<Arc<Compiled>>, Fault> {
     if described.is_empty() {
         return Ok(None);
     }
     let entries: Entries = described.iter().map(|(name, entry)| (name.get_ref().clone(), entry.clone())).collect();
     let compiled = compile(&entries).map_err(|faults| faults.into_iter().next().unwrap_or_default());
-    let (name, fault) = match compiled.and_then(|compiled| super::examples::check(&entries, compiled)) {
+    let (name, fault) = match compiled.and_then(|compiled| examples::check(&entries, Arc::new(compiled))) {
         Ok(compiled) => return Ok(Some(compiled)),
         Err(fault) => fault,
     };

@@ -40,6 +40,7 @@ pub struct Policy {
     pub(crate) programs: Vec<Arc<Compiled>>,
     pub(crate) sql: sql::SqlRules,
     digest: Option<Digest>,
+    is_for_examples: bool,
     /// In log-only mode, the layers that still bind.
     enforced: Option<Arc<Policy>>,
 }
@@ -96,8 +97,7 @@ impl Policy {
 
     /// This policy with one more layer. What an earlier layer forbids stays forbidden.
     pub fn with(&self, source: Source) -> Result<Self, PolicyError> {
-        let programs: Vec<_> = self.programs.iter().map(|programs| &**programs).collect();
-        Ok(self.clone().push(Arc::new(Layer::parse(source, &programs)?)))
+        Ok(self.clone().push(Arc::new(Layer::parse(source, &self.programs)?)))
     }
 
     fn push(mut self, layer: Arc<Layer>) -> Self {
@@ -109,7 +109,7 @@ impl Policy {
             enforced => enforced,
         };
         if layer.loosens() && !self.insists_on(Rule::UnknownProgram) && !self.insists_on(Rule::UnknownFlag) {
-            self.programs.extend(layer.programs.clone().map(Arc::new));
+            self.programs.extend(layer.programs.clone());
         }
         self.sql.add(&layer.sql, layer.authority);
         let digest = Sha256::digest(format!("{} {:?} {}", self.digest(), layer.authority, layer.source.digest()));
@@ -192,7 +192,7 @@ impl Policy {
     pub(crate) fn lists(&self, class: PathClass) -> impl Iterator<Item = &Globs> {
         let lists = self.layers.iter().flat_map(move |layer| match class {
             PathClass::Secret => [Some(&layer.secret), None],
-            PathClass::Protected => [Some(&layer.protected), Some(&layer.own_files)],
+            PathClass::Protected => [Some(&layer.own_files), Some(&layer.protected)],
             PathClass::Review => [Some(&layer.review), None],
             PathClass::Writable => [layer.loosens().then_some(&layer.writable), None],
             PathClass::Readable => [layer.loosens().then_some(&layer.readable), None],

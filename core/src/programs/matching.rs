@@ -45,7 +45,7 @@ pub struct Shape<'a> {
     switches: ArenaVec<'a, Switch<'a>>,
     /// The first word says what the program is to do, as a subcommand does.
     is_led: bool,
-    /// Other names for that subcommand.
+    has_operands: bool,
     program: Option<Described<'a>>,
 }
 
@@ -60,7 +60,13 @@ impl<'a> Shape<'a> {
         let flags = call.iter().flat_map(|call| &call.flags).filter(|flag| flag.name.starts_with('-'));
         let mut flags = flags.peekable();
         let (words, switches) = (ArenaVec::with_capacity_in(args.len(), arena), ArenaVec::new_in(arena));
-        let mut shape = Self { words, switches, is_led: program.is_none_or(|it| it.entry.has_subcommands), program };
+        let mut shape = Self {
+            words,
+            switches,
+            is_led: program.is_none_or(|it| it.entry.has_subcommands),
+            has_operands: call.as_ref().is_some_and(|call| !call.operands.is_empty()),
+            program,
+        };
         let (mut may_be_value, mut has_ended) = (false, false);
         let mut args = args.iter().copied().zip(0..).peekable();
         while let Some((arg, number)) = args.next() {
@@ -117,19 +123,22 @@ impl<'a> Shape<'a> {
     pub fn index_words(&self) -> Option<impl Iterator<Item = &'a str>> {
         let leading = self.words.iter().position(|word| !word.may_be_value).map_or(self.words.len(), |at| at + 1);
         let words = self.words.get(..if self.is_led { leading } else { self.words.len() })?;
-        let may_be_short = |word: &Word<'a>| self.is_led && self.has_longer_name(word.arg.text.raw());
-        let is_plain = words.iter().all(|word| word.arg.text.is_known() && !may_be_short(word));
+        let is_plain = words.iter().all(|word| word.arg.text.is_known());
         is_plain.then(|| words.iter().map(|word| plain(word.arg.text.raw())))
     }
 
-    /// Whether it may stand for a longer subcommand, as `i` does for `install`.
-    fn has_longer_name(&self, word: &str) -> bool {
-        word.len() <= 2 && self.program.is_some_and(|program| program.subcommand(word).is_some())
+    /// If `word` is a subcommand, what the other spellings of it start with.
+    pub fn stem_of<'w>(&self, word: &'w str) -> Option<&'w str> {
+        self.program?.subcommand(word)?;
+        word.get(..if word.len() > 2 { 3 } else { 1 })
     }
 
+    /// Whether the two are one subcommand, as `i` and `install` or `run` and `run-script` are. The data also gives one
+    /// entry to subcommands that merely have the same effects.
     fn abbreviates(&self, short: &str, long: &str) -> bool {
         let entry = |word| self.program.and_then(|program| program.subcommand(word));
-        self.has_longer_name(short) && long.get(..1) == short.get(..1) && entry(short) == entry(long)
+        long.starts_with(if short.len() > 2 { short } else { short.get(..1).unwrap_or(short) })
+            && entry(short).is_some_and(|it| entry(long) == Some(it))
     }
 }
 
@@ -204,6 +213,8 @@ impl WantedSwitch {
 pub struct Wanted {
     words: Vec<Pattern>,
     switches: Vec<WantedSwitch>,
+    /// It says what the command works on, and not only what it does.
+    pub names_operands: bool,
 }
 
 impl Wanted {
@@ -217,7 +228,11 @@ impl Wanted {
             behaviour: switch.behaviour,
             value: switch.value.filter(|value| !words.contains(value)).map(Pattern::new),
         });
-        Self { switches: switches.collect(), words: words.into_iter().map(Pattern::new).collect() }
+        Self {
+            names_operands: rule.has_operands,
+            switches: switches.collect(),
+            words: words.into_iter().map(Pattern::new).collect(),
+        }
     }
 
     pub fn first_word(&self) -> Option<&str> {
@@ -294,6 +309,12 @@ impl Wanted {
 
     fn names(&self, given: &Switch<'_>) -> bool {
         self.switches.iter().any(|wanted| names(wanted, given))
+    }
+
+    /// The working folders that flags other than the rule's own give.
+    pub fn other_folders<'a>(&self, shape: &Shape<'a>) -> impl Iterator<Item = Text<'a>> {
+        let moves = |given: &&Switch<'a>| given.behaviour.has_role(Role::Chdir) && !self.names(given);
+        shape.switches.iter().filter(moves).filter_map(|given| Some(given.value?.text))
     }
 
     /// Where each word ends that a permitted command has beyond the rule's own, in order.

@@ -104,6 +104,12 @@ fn argument<'v>(input: &'v Value, name: &str) -> Option<&'v Value> {
     input.get(name).or_else(|| name.split('.').try_fold(input, |value, key| value.get(key))).filter(|it| !it.is_null())
 }
 
+/// Whether nothing stands at `name`, as opposed to something that we cannot look into on the way to it.
+fn is_left_out(input: &Value, name: &str) -> bool {
+    let mut parents = name.match_indices('.').filter_map(|(dot, _)| argument(input, name.get(..dot)?));
+    parents.all(Value::is_object)
+}
+
 impl Policy {
     #[inline(never)]
     pub(crate) fn weigh_tool<'a>(
@@ -123,7 +129,7 @@ impl Policy {
             for (key, Binding { role, is_optional }) in mapping {
                 match argument(input, key) {
                     Some(value) => given.push((*role, value)),
-                    None if *is_optional => {}
+                    None if *is_optional && is_left_out(input, key) => {}
                     None => tasks.object(Rule::UnknownToolInput, arena.alloc_str(key)),
                 }
             }

@@ -90,6 +90,10 @@ impl<'a> Tasks<'a> {
     fn add_text(&mut self, role: Use, text: &'a str, task: Task<'a>, folder: Option<&'a str>) {
         let texts = match role {
             Use::FetchAll => addresses(text),
+            // An extended glob such as `@(a|b)`.
+            Use::Matches if ["@(", "+(", "!(", "?(", "*("].iter().any(|mark| text.contains(mark)) => {
+                return self.list.push((text, Task::Fact(Kind::Unknown { what: Unknown::Value, risky: true }), folder));
+            }
             Use::Matches => self.alternatives(text),
             Use::Query => ["search"].into(),
             Use::Code => ["The tool"].into(),

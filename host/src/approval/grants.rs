@@ -140,6 +140,8 @@ impl Guard {
                 Err(_) => Path::new(&settings.workspace).join(target),
             };
             path.components().collect::<PathBuf>().to_string_lossy().into_owned()
+        } else if rule.starts_with("network.") {
+            target.trim_end_matches('.').to_lowercase()
         } else {
             target.into()
         };

@@ -46,6 +46,11 @@ const HARMLESS_OPTIONS: &[&str] = &[
     "huponexit",
 ];
 
+#[inline]
+fn is_printer(name: &str) -> bool {
+    matches!(name, "echo" | "printf" | "test" | "[" | "pwd" | ":" | "true" | "false")
+}
+
 pub fn is_harmless_option(name: &str) -> bool {
     HARMLESS_OPTIONS.contains(&name)
 }
@@ -59,7 +64,8 @@ impl<'a> Analysis<'a> {
         let Some((&name, rest)) = args.split_first() else { return include(out, *world) };
         let mut world = world.with_status(Status::Either);
         // A builtin's facts stay the shell's own, so no rule that allows a command covers them.
-        if self.invocations.is_some() && self.program_named(name.text.raw()).is_none() {
+        if self.invocations.is_some() && (self.program_named(name.text.raw()).is_none() || is_printer(name.text.raw()))
+        {
             self.command = self.invoke(args, &world);
         }
         match name.text.raw() {
@@ -76,9 +82,7 @@ impl<'a> Analysis<'a> {
             "set" | "shopt" | "shift" | "unset" | "let" | "getopts" | "trap" | "alias" => {
                 self.change_settings(name, rest, &mut world)
             }
-            "echo" | "printf" | "test" | "[" | "pwd" | ":" | "true" | "false" => {
-                _ = self.run_printer(name, rest, &mut world)
-            }
+            builtin if is_printer(builtin) => _ = self.run_printer(name, rest, &mut world),
             _ => self.run_external(args, &mut world),
         }
         include(out, world);
@@ -197,7 +201,10 @@ impl<'a> Analysis<'a> {
                 ends.push(*world);
                 this.evaluate_code(text, operands.iter().fold(name.span, |span, word| span.to(word.span)), &mut ends);
             }
-            ("source" | ".", [file, args @ ..]) => this.source(name, *file, args, world, &mut ends),
+            ("source" | ".", [file, args @ ..]) => {
+                this.command = this.invoke(operands, world);
+                this.source(name, *file, args, world, &mut ends)
+            }
             ("command", _) if given.iter().any(|(letter, _)| matches!(letter, 'v' | 'V')) => {
                 ends.push(*world);
                 ends.iter_mut().for_each(|world| this.print(world, Stream::unknown()));
@@ -232,7 +239,9 @@ impl<'a> Analysis<'a> {
                 self.evaluate_code(text, span, ends)
             }
             _ => {
+                let outer = self.invoke(&[name, file], world);
                 self.mark(Kind::RunCode, span);
+                self.command = outer;
                 if let Some(text) = self.recall(path).filter(|text| text.is_known()) {
                     self.evaluate_code(text, span, ends);
                 }

@@ -190,6 +190,8 @@ impl<'a> Analysis<'a> {
     /// A script that is a copy of a tool does what the tool does: `python manage.py`, `ruby bin/rails`.
     pub(super) fn run_script_as_tool(&mut self, words: &[Arg<'a>], world: &mut World<'a>) {
         let Some((script, args)) = words.split_first() else { return };
+        // A rule that objects to the script must see it, whatever runs it.
+        self.command = self.invoke(words, world);
         let (folder, name) = script.text.raw().rsplit_once('/').unwrap_or(("", script.text.raw()));
         if (is_tool_folder(folder) || is_launcher(name))
             && let Some(program) = self.program_named(name)

@@ -277,7 +277,7 @@ pub fn is_program_folder(folder: &str, home: &str) -> bool {
         None => matches!(folder, "/bin" | "/sbin") || system.iter().any(|root| paths::below(root, folder).is_some()),
     };
     is_installed
-        && matches!(paths::name(folder), "bin" | "sbin" | "shims")
+        && matches!(paths::name(folder), "bin" | "sbin" | "shims" | "libexec")
         && paths::is_normal(folder)
         && Text::new(folder).is_known()
 }

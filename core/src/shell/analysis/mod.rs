@@ -48,6 +48,10 @@ pub struct Analysis<'a> {
     pub invocations: Option<Vec<Invocation<'a>>>,
     /// The programs that the user describes.
     pub own_programs: &'a [Tables<'a>],
+    /// Whether a policy guards names that look harmless, so that any word may be a sensitive path.
+    pub suspects_any_name: bool,
+    /// What the command has put into archives: each word, with its path.
+    archived: Vec<(Arg<'a>, Text<'a>)>,
     /// The number of the invocation being run.
     command: u32,
     arena: &'a Bump,
@@ -97,6 +101,8 @@ impl<'a> Analysis<'a> {
             view: View::new(arena, context.filesystem, context.workspace),
             invocations: None,
             own_programs: &[],
+            suspects_any_name: false,
+            archived: Vec::new(),
             command: 0,
             arena,
             context: *context,
@@ -125,6 +131,11 @@ impl<'a> Analysis<'a> {
             used_network: false,
             first_removal: None,
         }
+    }
+
+    /// Lowers the work allowed, for text that anyone may have written by the thousand.
+    pub fn limit_steps(&mut self, steps: usize) {
+        self.steps_left = self.steps_left.min(steps + self.source.len());
     }
 
     pub fn command_line(&mut self) {

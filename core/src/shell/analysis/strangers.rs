@@ -178,12 +178,14 @@ impl<'a> Analysis<'a> {
         let select = |block: scan::Block| block.within(0, b' ') | block.within(b':', b'@') | block.equal(b',');
         let mut start =
             if matches!(bytes, [b'-', letter, b'.' | b'/' | b'~', ..] if letter.is_ascii_alphabetic()) { 2 } else { 0 };
+        let suspects_any = self.suspects_any_name;
+        let is_suspect = |piece: &&str| may_be_sensitive(piece) || (suspects_any && !piece.starts_with('-'));
         let mut pieces = Vec::new();
         while let Some(at) = scan::find(bytes, start, select, is_break) {
             match bytes.get(at..) {
                 // The path of a URL is not on this machine.
                 Some([b':', b'/', b'/', ..]) if !raw.get(..at).is_some_and(|scheme| scheme.ends_with("file")) => return,
-                Some([b',' | b':', ..]) => pieces.extend(raw.get(start..at).filter(|piece| may_be_sensitive(piece))),
+                Some([b',' | b':', ..]) => pieces.extend(raw.get(start..at).filter(is_suspect)),
                 Some([b'=' | b'@', ..]) => {}
                 // Prose, unless it starts as a path.
                 _ if matches!(bytes.get(start), Some(b'/' | b'.' | b'~')) && raw.len() <= paths::LONGEST => break,
@@ -191,7 +193,7 @@ impl<'a> Analysis<'a> {
             }
             start = at + 1;
         }
-        for path in pieces.into_iter().chain(raw.get(start..).filter(|piece| may_be_sensitive(piece))) {
+        for path in pieces.into_iter().chain(raw.get(start..).filter(is_suspect)) {
             // Many programs expand the tilde that the shell left.
             let text = if path.starts_with("~/") { self.with_home(path) } else { Text::new(path) };
             self.touch(Access::Mention, folder, Arg { text, ..word }, None);

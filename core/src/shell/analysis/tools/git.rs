@@ -172,6 +172,15 @@ impl<'a> Analysis<'a> {
 
     pub(super) fn revisions(&mut self, words: &[Arg<'a>], run: &mut Run<'_, 'a>) {
         words.iter().for_each(|word| self.revision(*word, run));
+        // Given two paths, one of them outside the repository, `git diff` compares whole folders.
+        let is_outside = |word: &Arg<'a>| {
+            let path = || paths::normalise(self.arena, paths::join(self.arena, run.world.cwd, word.text).raw());
+            (word.text.raw().starts_with('/') || word.text.raw().contains("..") && !word.text.raw().contains("..."))
+                && paths::below(self.context.workspace, path()).is_none()
+        };
+        if run.call.subcommand == "diff" && words.iter().any(is_outside) {
+            words.iter().for_each(|word| _ = self.touch(Access::Read, run.world.cwd, *word, Some(Sweep::EVERYTHING)));
+        }
         // Staging a folder takes in every file there that git does not ignore.
         let stages =
             self.view.files.is_some() && run.call.subcommand == "add" && !run.call.has_flag(&["-u", "--update"]);
@@ -201,7 +210,7 @@ impl<'a> Analysis<'a> {
         if path.len() == raw.len() && (raw.starts_with('/') || raw.starts_with("../")) {
             // Outside a repository's files, `git diff` compares any two.
             self.touch(Access::Read, run.world.cwd, word, None);
-        } else if may_be_secret() {
+        } else if self.suspects_any_name || may_be_secret() {
             let pattern = if path.contains(['*', '?', '[']) {
                 glob::compile(self.arena, Text::new(path))
             } else {

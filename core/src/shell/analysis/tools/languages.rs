@@ -104,7 +104,14 @@ impl<'a> Analysis<'a> {
                 self.mark(Kind::RunCode, span);
                 self.run_written_program(Arg::new(path, span), run);
             }
-            Stream::Empty => self.mark(Kind::RunCode, span),
+            Stream::Empty => {
+                self.mark(Kind::RunCode, span);
+                // A prompt runs whatever is typed into it later.
+                let is_prompt = run.call.flags.iter().all(|flag| matches!(flag.name, "" | "-i" | "-q" | "-u"));
+                if is_prompt && run.call.operands.is_empty() && run.call.doubts.is_empty() {
+                    self.unknown(Unknown::Value, span);
+                }
+            }
         }
     }
 

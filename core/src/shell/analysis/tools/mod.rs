@@ -89,7 +89,10 @@ impl<'a> Analysis<'a> {
         // The arena frees it.
         let call = core::mem::ManuallyDrop::new(Call::new(self.arena, program, name.text.raw(), name.span, args));
         if call.has_unknown_subcommand()
-            && let Some(own) = program.next_description(name.text.raw(), self.own_programs)
+            && let Some(own) =
+                core::iter::successors(Some(program), |it| it.next_description(call.name, self.own_programs))
+                    .skip(1)
+                    .find(|own| !Call::new(self.arena, *own, call.name, name.span, args).subcommand.is_empty())
         {
             return self.run_program(own, name, args, world);
         }

@@ -20,7 +20,11 @@ pub fn is_remote(path: Text<'_>) -> bool {
 
 /// Whether a Gradle task or Maven goal is named like one that uploads.
 pub fn publishes(task: &str) -> bool {
-    let is_upload = |part: &str| ["publish", "deploy", "upload"].iter().any(|verb| part.starts_with(verb));
+    let is_upload = |part: &str| {
+        ["publish", "deploy", "upload"]
+            .iter()
+            .any(|verb| part.strip_prefix(verb).is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_lowercase())))
+    };
     task.split(':').any(is_upload) && !task.ends_with("Local")
 }
 

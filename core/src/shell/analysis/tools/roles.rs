@@ -82,7 +82,10 @@ impl<'a> Analysis<'a> {
             Role::Archive if word.text.raw() == "-" => return self.read_file(word, folder, None, run),
             Role::List => (Access::List, None),
             Role::Read => return self.read_file(word, folder, recursive, run),
-            Role::ReadTree => return self.read_file(word, folder, tree, run),
+            Role::ReadTree => {
+                self.read_file(word, folder, tree, run);
+                return self.archived.extend(run.call.has(Modifier::Creates).then_some((word, run.input)));
+            }
             Role::Search
                 if recursive.is_none() || (run.call.has(Modifier::PrefersStdin) && self.stdin != Stream::Empty) =>
             {
@@ -97,7 +100,10 @@ impl<'a> Analysis<'a> {
             Role::Write if word.text.raw() == "-" => return,
             Role::Write | Role::Attributes => (Access::Write, recursive),
             Role::MakeFolder => (Access::Place, None),
-            Role::WriteTree => (Access::Place, tree),
+            Role::WriteTree => {
+                self.unpack(word, folder, run);
+                (Access::Place, tree)
+            }
             Role::Edit => return self.edit(word, folder, recursive, run),
             Role::Repack => return self.repack(word, folder, run),
             Role::EditTree => return self.edit(word, folder, tree, run),
@@ -165,6 +171,7 @@ impl<'a> Analysis<'a> {
             Role::Script | Role::Code | Role::Sed | Role::Awk | Role::Jq | Role::Perl => {
                 self.run_language(role, word, folder, run)
             }
+            Role::ChangesRepository => self.use_repository(role, run),
             Role::Variable => self.print_variable(word, &run.world),
             Role::Revision => self.revision(word, run),
             Role::Refspec => self.refspec(word),

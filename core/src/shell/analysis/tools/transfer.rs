@@ -52,6 +52,19 @@ impl<'a> Analysis<'a> {
         }
     }
 
+    /// Archiving and then unpacking in one command is a copy.
+    pub(super) fn unpack(&mut self, into: Arg<'a>, folder: Text<'a>, run: &mut Run<'_, 'a>) {
+        if self.archived.is_empty() || !self.spend(self.archived.len(), into.span) {
+            return;
+        }
+        let folder = paths::join(self.arena, folder, into.text);
+        for (source, from) in self.archived.clone() {
+            let name = source.text.raw().rsplit("../").next().unwrap_or_default().trim_start_matches('/');
+            let to = Arg { text: paths::join(self.arena, folder, Text::new(name)), ..into };
+            self.arrive(Role::Copy, source, Some(from), to, true, run);
+        }
+    }
+
     /// gzip and its like replace a file by one whose name has an extension more, or one less.
     pub(super) fn repack(&mut self, file: Arg<'a>, folder: Text<'a>, run: &Run<'_, 'a>) {
         let sweep = run.sweep_if_recursive();

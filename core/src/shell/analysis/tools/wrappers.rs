@@ -38,6 +38,7 @@ impl<'a> Analysis<'a> {
             && !name.text.raw().contains('/')
             && self.program_named(name.text.raw()).is_none();
         if is_projects {
+            self.run_script_as_tool(command, &mut { run.world });
             self.mark(Kind::RunCode, run.call.span.to(name.span));
             self.hand_over(args, &mut run.world);
             // Any version of Loadwall can grant, and so can its modules.
@@ -256,6 +257,7 @@ impl<'a> Analysis<'a> {
             [file, args @ ..] if !letters.contains('s') => {
                 let path = self.touch(Access::Read, run.world.cwd, *file, None);
                 let stream = self.stream_from(path);
+                self.run_script_as_tool(words, &mut { run.world });
                 let is_piped = is_pipe(path) || path.raw().starts_with("/dev/");
                 self.run_stream(
                     if is_piped { stream } else { Stream::File(path) },
