@@ -173,8 +173,11 @@ impl Hook {
         let workspace = root.unwrap_or_else(|| home.join(root::NO_PROJECT));
 
         let folders = folders::of(payload, &home, &workspace);
-        let builder = folders.into_iter().fold(self.builder.clone(), GuardBuilder::host_folder);
-        let mut guard = builder.home(home).workspace(workspace).build()?;
+        let built = self.builder.clone().home(home).workspace(workspace).build()?;
+        // The builder would walk each of these again, and they are known to hold no link.
+        let mut settings = built.settings().clone();
+        settings.host_folders.extend(folders.iter().filter_map(|folder| folder.to_str()).map(String::from));
+        let mut guard = Guard::from_parts(settings, built.policy().clone());
         for file in inner_policies {
             guard = guard.restrict_by(layers::read(Origin::Project, &file)?)?;
         }
