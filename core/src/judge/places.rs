@@ -51,6 +51,7 @@ pub const SYSTEM: &[&str] = &[
 ];
 
 pub const TOOLCHAINS_IN_HOME: &[&str] = &[
+    "/.agents/skills",
     "/.cargo/registry",
     "/.cargo/git",
     "/.cargo/bin",

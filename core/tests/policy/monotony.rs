@@ -79,8 +79,14 @@ fn a_trusted_project_never_undoes_a_deny_that_a_policy_made() {
     for text in texts.iter().filter(|text| !text.contains("on_ask") && !text.contains("log_only")) {
         let user = Policy::default().with(Source::new(Origin::User, "user", text)).unwrap();
         let is_denied = |policy: &Policy, action| policy.check(action, &context()).verdict == Verdict::Deny;
-        let denied: Vec<_> =
-            actions.iter().filter(|it| is_denied(&user, it) && !is_denied(&Policy::default(), it)).collect();
+        // A mapping can bring a built-in deny to light, and that one is the built-in rules' own.
+        let is_own = |action| {
+            text.contains("verdicts") || user.check(action, &context()).findings[0].rule.starts_with("policy.")
+        };
+        let denied: Vec<_> = actions
+            .iter()
+            .filter(|it| is_denied(&user, it) && !is_denied(&Policy::default(), it) && is_own(it))
+            .collect();
         denies += denied.len();
         for project in &texts {
             let both = user.with(Source::new(Origin::TrustedProject, "project", project)).unwrap();
