@@ -39,7 +39,7 @@ impl Setting {
         let here = env::current_dir().ok().filter(|_| self.workspace.is_none());
         let home = self.home.clone().or_else(env::home_dir).unwrap_or_default();
         let folders = here.iter().flat_map(|here| here.ancestors()).take_while(|folder| !home.starts_with(folder));
-        let root = folders.map(Path::to_owned).find(|folder| folder.join(PROJECT_FILE).exists());
+        let root = folders.map(Path::to_owned).filter(|folder| folder.join(PROJECT_FILE).exists()).last();
         let Some((root, here)) = root.zip(here).filter(|(root, here)| root != here) else { return self };
         let cwd = here.join(self.cwd.as_deref().unwrap_or(".")).to_str().map(Into::into);
         Self { workspace: cwd.is_some().then_some(root), cwd, ..self }
