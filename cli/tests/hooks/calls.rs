@@ -51,7 +51,7 @@ fn only_unseen_code_is_left_to_a_mode_that_prompts() {
     };
     for mode in ["default", "acceptEdits", "dontAsk", "plan"] {
         assert_eq!(verdict("frobnicate", mode.into()), "silent");
-        for command in ["frobnicate; git push", "$(cat a) b", "ls 'open", "bash", "bash -i"] {
+        for command in ["frobnicate; git push", "$(cat a) b", "ls 'open", "bash", "bash -i", "python3"] {
             assert_eq!(verdict(command, mode.into()), "ask", "{command}");
         }
     }

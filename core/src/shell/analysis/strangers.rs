@@ -113,7 +113,10 @@ impl<'a> Analysis<'a> {
                 self.guess(is_plain, &mut run);
             }
             // The rest are that command's own arguments, unless its name was a subcommand or a flag's value.
-            if is_plain && (!is_value || after_dashes == Some(start)) {
+            let may_be_subcommand = start == 0
+                && !NEVER_SUBCOMMANDS.contains(&name)
+                && rest.first().is_some_and(|next| self.is_command_name(next.text.raw()));
+            if is_plain && !may_be_subcommand && (!is_value || after_dashes == Some(start)) {
                 return;
             }
         }
