@@ -14,13 +14,11 @@ from loadwall.adapters.openai_agents import guard_tools
 from loadwall.adapters.pydantic_ai import GuardCapability
 
 
-def openai_agents(guard, save, arguments, person, namespace=None, **config):
+def openai_agents(guard, save, arguments, person, call=None, **config):
     from agents import Agent, RunConfig, Runner, RunState, function_tool
     from agents.testing import ScriptedModel, assistant_message, function_call
 
-    model = ScriptedModel(
-        [[function_call("save", arguments, call_id="call_1", namespace=namespace)], [assistant_message("Done.")]]
-    )
+    model = ScriptedModel([[call or function_call("save", arguments, call_id="call_1")], [assistant_message("Done.")]])
     config = RunConfig(tracing_disabled=True, **config)
 
     def build():
@@ -37,7 +35,7 @@ def openai_agents(guard, save, arguments, person, namespace=None, **config):
             state.approve(item) if person() else state.reject(item)
             result = await Runner.run(agent, state, run_config=config)
         assert result.final_output == "Done."
-        return model.last_call.input[-1]["output"]
+        return str(model.last_call.input[-1]["output"])
 
     return asyncio.run(run())
 

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import frameworks
 import pytest
-from agents import Agent, RunContextWrapper, Runner, ShellTool, function_tool, tool_namespace
+from agents import Agent, RunContextWrapper, Runner, ShellTool, WebSearchTool, function_tool, tool_namespace
 from agents.mcp import MCPServerStdio, MCPUtil
 from agents.testing import ScriptedModel, assistant_message, function_call
 from loadwall import read_log
 from loadwall.adapters.openai_agents import guard_tools
 from mcp.server.mcpserver import Context
 from mcp.types import ElicitRequest, ElicitRequestFormParams, InputRequiredResult
+from openai.types.responses import ResponseFunctionShellToolCall
 from pydantic import BaseModel
 
 ALLOWED, ASKED, DENIED = "notes.txt", "AGENTS.md", ".mcp.json"
@@ -175,12 +176,35 @@ class TestOpenAi:
     def test_a_tool_in_a_namespace_is_approved(self, make_guard, save):
         [tool] = tool_namespace(name="files", description="Files.", tools=[function_tool(save)])
         guard = make_guard(tools={"map": {"files.save": {"path": "write"}}})
-        assert frameworks.openai_agents(guard, tool, {"path": ALLOWED}, nobody, namespace="files") == "saved"
-        assert frameworks.openai_agents(guard, tool, {"path": ASKED}, lambda: True, namespace="files") == "saved"
+        for path, person in [(ALLOWED, nobody), (ASKED, lambda: True)]:
+            call = function_call("save", {"path": path}, call_id="call_1", namespace="files")
+            assert frameworks.openai_agents(guard, tool, None, person, call) == "saved"
+
+    @pytest.mark.parametrize(
+        ("commands", "answers", "runs"),
+        [
+            ([f"touch {ALLOWED}"], [], True),
+            (["ls", "cat README.md"], [], True),
+            ([f"touch {DENIED}"], [], False),
+            ([f"touch {ASKED}"], [True], True),
+            ([f"touch {ASKED}"], [False], False),
+            (["cd .git", "touch config"], [], False),
+            (["echo '", f"touch {DENIED}", "'"], [], False),
+        ],
+    )
+    def test_the_shell_tool(self, guard, commands, answers, runs):
+        ran, answers = [], list(answers)
+        tool = ShellTool(executor=lambda request: ran.extend(request.data.action.commands) or "ran")
+        call = ResponseFunctionShellToolCall(
+            type="shell_call", id="item_1", call_id="call_1", status="completed", action={"commands": commands}
+        )
+        is_denied = not runs and not answers
+        heard = frameworks.openai_agents(guard, tool, None, answers.pop, call)
+        assert (ran, answers, "Loadwall denied" in heard) == (commands if runs else [], [], is_denied)
 
     def test_a_tool_that_cannot_be_guarded_is_not_passed_over(self, guard):
-        with pytest.raises(TypeError, match="ShellTool"):
-            guard_tools(guard, [ShellTool(executor=print)])
+        with pytest.raises(TypeError, match="WebSearchTool"):
+            guard_tools(guard, [WebSearchTool()])
 
     def test_the_tools_of_an_mcp_server_are_guarded(self, make_guard, project):
         (project / "README.md").write_text("Welcome.")
