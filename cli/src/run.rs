@@ -123,9 +123,6 @@ fn report(outcome: &Outcome, text: &str) -> u8 {
         }
         return REFUSED;
     };
-    for moved in &outcome.set_aside {
-        say(&format!("{} may not be made without approval, so it was moved to {}", moved.path, moved.moved_to));
-    }
     for path in &outcome.new_protected {
         say(&format!("look at the new protected or ask-first path {path}"));
     }

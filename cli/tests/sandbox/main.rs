@@ -1,7 +1,9 @@
 //! `loadwall run` in the real sandbox, and `loadwall export`. They need bubblewrap, git, perl, curl, python3 and script.
+//! To try another bubblewrap, set `LOADWALL_TEST_PATH` to a `PATH` that has it first.
 
 #![cfg(target_os = "linux")]
 
+mod aside;
 mod export;
 mod files;
 mod git;
@@ -65,7 +67,7 @@ impl Machine {
         command
             .env_clear()
             .env("HOME", &self.home)
-            .env("PATH", "/usr/local/bin:/usr/bin:/bin")
+            .env("PATH", std::env::var("LOADWALL_TEST_PATH").unwrap_or("/usr/local/bin:/usr/bin:/bin".into()))
             .current_dir(&self.project);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command

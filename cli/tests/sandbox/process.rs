@@ -78,6 +78,22 @@ fn without_a_working_bubblewrap_nothing_runs() {
 }
 
 #[test]
+fn a_bubblewrap_that_is_too_old_is_named() {
+    let machine = Machine::new();
+    let old = r#"#!/bin/sh
+case $1 in --help) echo '--ro-bind --bind-fd';; --version) echo bubblewrap 0.6.1;; *) exit 1;; esac"#;
+    machine.write("../.local/bin/bwrap", old);
+    make_executable(&machine.home.join(".local/bin/bwrap"));
+    // A program in a temporary folder is not trusted, so it is shown at another place.
+    let mut jail = machine.command("bwrap");
+    jail.args(["--dev-bind", "/", "/", "--bind"]).arg(machine.home.join(".local/bin")).arg("/usr/local/bin");
+    let output =
+        jail.args(["env", "PATH=/usr/local/bin:/usr/bin:/bin", LOADWALL, "run", "touch", "ran"]).output().unwrap();
+    assert!(text(&output.stderr).contains("(bubblewrap 0.6.1) is too old: it lacks --disable-userns."), "{output:?}");
+    assert_eq!((output.status.code(), machine.has("ran")), (Some(125), false));
+}
+
+#[test]
 fn a_denied_command_does_not_run_whatever_the_answer() {
     let machine = Machine::new();
     assert_eq!(machine.answer("bash -c 'touch ran; cat .env'", "y").1, 126);

@@ -2,13 +2,14 @@
 
 use std::{
     ffi::{CString, OsStr},
-    fs::File,
+    fs::{self, File},
     io::{self, Seek, Write},
     os::{
         fd::{AsRawFd, OwnedFd},
         unix::{ffi::OsStrExt, net::UnixStream},
     },
     path::Path,
+    process::Command,
 };
 
 use rustix::{
@@ -19,6 +20,7 @@ use rustix::{
 use super::{
     environment::Variables,
     layout::{Layout, View},
+    programs,
     proxy::{self, Proxy},
 };
 
@@ -29,6 +31,13 @@ const MAX_MOUNTS: usize = 2500;
 /// session keeps it from typing into the terminal.
 const ISOLATION: &[&str] =
     &["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL", "--new-session", "--die-with-parent"];
+
+/// Kernel settings that keep bubblewrap from working. Ubuntu sets the last one from 24.04 on.
+const NO_USER_NAMESPACES: &[(&str, &str)] = &[
+    ("user.max_user_namespaces", "0"),
+    ("kernel.unprivileged_userns_clone", "0"),
+    ("kernel.apparmor_restrict_unprivileged_userns", "1"),
+];
 
 pub enum Network<'n> {
     Closed,
@@ -70,9 +79,17 @@ impl Arguments {
         if layout.view(Path::new("/run")).is_shown() {
             arguments.push(&[&"--tmpfs", &"/run"]);
         }
-        // Bubblewrap reads the whole mount table for each bind, and `/sys` makes it much longer.
-        let (late, early): (Vec<_>, Vec<_>) = parts.iter().partition(|(path, _)| path.starts_with("/sys"));
-        for (path, view) in early.into_iter().chain(late).filter(|(path, _)| !path.starts_with("/proc")) {
+        // Bubblewrap reads the whole mount table for each bind, so what only makes that longer comes last.
+        let (mut system, mut late) = (Vec::new(), Vec::new());
+        for (at, (path, view)) in parts.iter().enumerate().filter(|(_, (path, _))| !path.starts_with("/proc")) {
+            let is_last_below = parts.get(at + 1).is_none_or(|(next, _)| !next.starts_with(path));
+            match view {
+                _ if path.starts_with("/sys") => system.push((path, view)),
+                View::Scratch if is_last_below => late.push((path, view)),
+                _ => arguments.mount(path, view, &mut sealed)?,
+            }
+        }
+        for (path, view) in late.into_iter().chain(system) {
             arguments.mount(path, view, &mut sealed)?;
         }
         for (path, content) in files {
@@ -156,6 +173,26 @@ impl Arguments {
         self.descriptors.push(descriptor);
         number
     }
+}
+
+/// What about this machine would keep any sandbox from starting. It is asked only after one has failed to.
+pub fn obstacle(bubblewrap: &Path) -> Option<String> {
+    let ask = |option| programs::output(Command::new(bubblewrap).arg(option).env_clear().current_dir("/"));
+    let help = ask("--help").filter(|help| help.contains("--ro-bind"))?;
+    let missing: Vec<_> = ["--bind-fd", "--disable-userns"].into_iter().filter(|it| !help.contains(it)).collect();
+    if !missing.is_empty() {
+        return Some(format!(
+            "{} ({}) is too old: it lacks {}. Update the bubblewrap package, or put 0.10 or later on PATH",
+            bubblewrap.display(),
+            ask("--version").unwrap_or_default().trim(),
+            missing.join(" and ")
+        ));
+    }
+    let is_set = |(name, value): &(&str, &str)| {
+        fs::read_to_string(Path::new("/proc/sys").join(name.replace('.', "/"))).is_ok_and(|text| text.trim() == *value)
+    };
+    let (name, value) = NO_USER_NAMESPACES.iter().copied().find(is_set)?;
+    Some(format!("bubblewrap did not start the command. It needs user namespaces, which {name} = {value} restricts"))
 }
 
 pub fn in_memory(content: &[u8]) -> io::Result<OwnedFd> {

@@ -14,6 +14,7 @@ use super::{
     layout::{Layout, View},
     programs,
     repository::{Repository, read_text},
+    reserved::Reserved,
     staging::Staging,
 };
 use crate::boundary::Boundary;
@@ -44,6 +45,7 @@ impl GitSettings {
         boundary: &Boundary<'_>,
         layout: &mut Layout,
         repository: Option<&Repository>,
+        reserved: &[Reserved],
         staging: &mut Staging,
     ) -> io::Result<[(&'static str, Vec<u8>); 2]> {
         let listing = self.0.take().map(Child::wait_with_output).transpose()?.map(|it| it.stdout).unwrap_or_default();
@@ -68,6 +70,10 @@ impl GitSettings {
             }
         }
         let mut ignored = read_text(&ignore_file).unwrap_or_default().into_bytes();
+        // `git clean` and `git stash -u` would fail to remove these.
+        for name in reserved.iter().filter_map(|reserved| reserved.path.file_name()) {
+            ignored.extend([b"\n/", name.as_bytes()].concat());
+        }
         add(&mut settings, "core.excludesfile", IGNORE);
         // Housekeeping in the background would be killed half way when the run ends.
         add(&mut settings, "gc.autodetach", "false");

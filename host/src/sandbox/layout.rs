@@ -241,7 +241,7 @@ impl Layout {
         }
     }
 
-    fn lock_links_in(&mut self, folder: &Path) {
+    pub fn lock_links_in(&mut self, folder: &Path) {
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
         for link in entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink())) {
             self.lock(&link.path());

@@ -19,11 +19,17 @@ mod programs;
 mod proxy;
 mod repository;
 #[cfg(target_os = "linux")]
+mod reserved;
+#[cfg(target_os = "linux")]
 mod run;
+#[cfg(target_os = "linux")]
+mod shelf;
 #[cfg(target_os = "linux")]
 mod staging;
 mod survey;
 mod system;
+#[cfg(target_os = "linux")]
+mod understudy;
 #[cfg(target_os = "linux")]
 mod watch;
 
@@ -74,7 +80,8 @@ pub struct Outcome {
     pub stderr: Vec<u8>,
     /// Whether there was more output than that.
     pub truncated: bool,
-    /// Guarded paths that appeared at the workspace's root or in its git folder, and were moved away.
+    /// Guarded paths that appeared at the workspace's root or in its git folder, and were moved away. Each is also
+    /// announced on this process's standard error.
     pub set_aside: Vec<SetAside>,
     /// Guarded paths that appeared deeper down. They are still there.
     pub new_protected: Vec<String>,
@@ -102,7 +109,7 @@ pub enum RunError {
     /// Nothing ran.
     #[error("there is no program {0:?} that the sandbox can run")]
     NoProgram(String),
-    /// The command ran, but its result could not be put in place or logged.
+    /// The command ran, but had to be stopped, or its result could not be put in place or logged.
     #[error("the command ran, but {cause}")]
     Afterwards {
         /// What went wrong.

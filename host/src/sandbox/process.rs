@@ -4,6 +4,7 @@ use std::{
     ffi::CString,
     fs::{self, File},
     io::{self, PipeReader, Read, Seek},
+    ops::ControlFlow,
     os::fd::{AsFd, AsRawFd, OwnedFd, RawFd},
     path::Path,
     sync::atomic::Ordering,
@@ -24,13 +25,13 @@ use rustix::{
 
 use super::{
     Outcome, RunError, RunOptions,
-    bubblewrap::{Arguments, Network, in_memory},
+    bubblewrap::{Arguments, Network, in_memory, obstacle},
 };
 
 const MAX_OUTPUT_BYTES: u64 = 64 << 20;
 const TICK: Duration = Duration::from_millis(20);
 
-/// Fills in the status and output. Calls `tick` now and then while the command runs.
+/// Fills in the status and output. Calls `tick` now and then while the command runs, and kills it on a break.
 pub fn run(
     bubblewrap: &Path,
     mut arguments: Arguments,
@@ -38,7 +39,7 @@ pub fn run(
     options: &RunOptions,
     timeout: Option<Duration>,
     outcome: &mut Outcome,
-    tick: &mut dyn FnMut(),
+    tick: &mut dyn FnMut() -> ControlFlow<()>,
 ) -> Result<(), RunError> {
     let (reports, reporter) = io::pipe()?;
     let channel = arguments.channel.take();
@@ -69,9 +70,8 @@ pub fn run(
     outcome.status = ended.status.filter(|_| has_network).or(ended.signal.map(|signal| 128 + signal));
     if outcome.status.is_none() {
         let said = String::from_utf8_lossy(&outcome.stderr);
-        return Err(RunError::Unavailable(
-            format!("bubblewrap did not start the command. {}", said.trim()).trim_end().into(),
-        ));
+        let cause = obstacle(bubblewrap).unwrap_or_else(|| "bubblewrap did not start the command".into());
+        return Err(RunError::Unavailable(format!("{cause}. {}", said.trim()).trim_end().into()));
     }
     Ok(())
 }
@@ -159,12 +159,20 @@ struct Ended {
 }
 
 impl Sandbox {
-    fn wait(mut self, options: &RunOptions, timeout: Option<Duration>, tick: &mut dyn FnMut()) -> Ended {
+    fn wait(
+        mut self,
+        options: &RunOptions,
+        timeout: Option<Duration>,
+        tick: &mut dyn FnMut() -> ControlFlow<()>,
+    ) -> Ended {
         let started = Instant::now();
         let (mut timed_out, mut was_signalled, mut next_tick) = (false, false, TICK);
         while self.status.is_none() && self.read_reports() {
             if started.elapsed() >= next_tick {
-                tick();
+                if tick().is_break() {
+                    let _ = process::kill_process(self.child, Signal::KILL);
+                    break;
+                }
                 next_tick = started.elapsed() + TICK;
             }
             let signal = options.signal.as_ref().map_or(0, |signal| signal.swap(0, Ordering::Relaxed));

@@ -90,10 +90,20 @@ impl Repository {
         paths
     }
 
-    /// Opens the git folder for commits. The placeholders last as long as what is returned.
-    pub fn open(&self, boundary: &Boundary<'_>, layout: &mut Layout) -> io::Result<Vec<Placeholders>> {
-        if !layout.view(&self.root).is_writable() {
+    /// Opens the git folder for commits, unless the command `only_reads`. The placeholders last as long as what is returned.
+    pub fn open(
+        &self,
+        boundary: &Boundary<'_>,
+        layout: &mut Layout,
+        only_reads: bool,
+    ) -> io::Result<Vec<Placeholders>> {
+        if only_reads || !layout.view(&self.root).is_writable() {
             layout.views.insert(self.shared.clone(), View::ReadOnly);
+            if only_reads {
+                self.controls().iter().for_each(|path| layout.lock(path));
+                layout.lock_links_in(&self.shared.join("hooks"));
+                self.guard_surroundings(layout);
+            }
             return Ok(Vec::new());
         }
         let settings = read_text(&self.shared.join("config")).unwrap_or_default();
@@ -114,6 +124,11 @@ impl Repository {
         if !boundary.is_understood() {
             ["modules", "worktrees"].iter().for_each(|name| layout.lock(&self.shared.join(name)));
         }
+        self.guard_surroundings(layout);
+        Ok(held)
+    }
+
+    fn guard_surroundings(&self, layout: &mut Layout) {
         layout.pin_above(&self.shared, |_| true);
         layout.pin_above(&self.own, |_| true);
         // With a broken `.git/HEAD`, git would take a root that has its own for a bare repository.
@@ -125,7 +140,6 @@ impl Repository {
         if socket.exists() {
             layout.views.insert(socket, View::Hidden { is_folder: false });
         }
-        Ok(held)
     }
 }
 
@@ -133,6 +147,19 @@ impl Repository {
 fn is_separate(folder: &Path) -> bool {
     read_text(&folder.join("config"))
         .is_some_and(|text| git_settings(&text, "bare") == ["false"] && git_settings(&text, "worktree").is_empty())
+}
+
+/// Waits a little for a run that is clearing up.
+pub fn share_lock(lock: &File) -> io::Result<()> {
+    let mut tries = 0;
+    while let Err(error) = flock(lock, FlockOperation::NonBlockingLockShared) {
+        tries += 1;
+        if error != rustix::io::Errno::WOULDBLOCK || tries > 2000 {
+            return Err(error.into());
+        }
+        thread::sleep(Duration::from_millis(1));
+    }
+    Ok(())
 }
 
 /// Gives a sandbox something to mount on. Every run holds a shared lock on the folder, and the last one clears up,
@@ -145,14 +172,7 @@ pub struct Placeholders {
 impl Placeholders {
     fn hold(folder: &Path, has_worktree_settings: bool) -> io::Result<Self> {
         let lock = File::open(folder)?;
-        let mut tries = 0;
-        while let Err(error) = flock(&lock, FlockOperation::NonBlockingLockShared) {
-            tries += 1;
-            if error != rustix::io::Errno::WOULDBLOCK || tries > 2000 {
-                return Err(error.into());
-            }
-            thread::sleep(Duration::from_millis(1));
-        }
+        share_lock(&lock)?;
         let held = Self { folder: folder.into(), lock };
         for (name, content) in [COMMON_FOLDER].into_iter().chain(has_worktree_settings.then_some(WORKTREE_SETTINGS)) {
             if fs::symlink_metadata(folder.join(name)).is_err() {

@@ -19,11 +19,13 @@ use super::{
     layout::Layout,
     needs, process, programs,
     proxy::Proxy,
+    repository,
+    reserved::Reserved,
     staging::Staging,
     watch::Watch,
 };
 use crate::{
-    Action, Command, Decision, Guard, Verdict,
+    Action, Command, Decision, EffectKind, Guard, Verdict,
     approval::{Answer, Callback, Request, Review, action_digest},
     boundary::Boundary,
 };
@@ -160,13 +162,18 @@ impl<'r> Run<'r> {
         let is_program_known = programs::is_search_path_sound(&Boundary::new(policy, &context));
         let boundary = &Boundary::for_run(policy, &context, &decision, is_program_known);
         let git_settings = GitSettings::start(boundary, &self.cwd);
+        let reserved = Reserved::all(boundary)?;
         let started = SystemTime::now();
 
         let (repositories, outer_roots) = needs::repositories(boundary, &decision, &self.words, &self.cwd);
         let mut layout = Layout::new(boundary, &outer_roots);
         let mut placeholders = Vec::new();
+        // Even `git status` writes to the index.
+        let only_reads = boundary.is_understood()
+            && decision.effects.iter().all(|effect| effect.kind == EffectKind::Read)
+            && !repository::is_mentioned(&self.words);
         for repository in &repositories {
-            placeholders.push(repository.open(boundary, &mut layout)?);
+            placeholders.push(repository.open(boundary, &mut layout, only_reads)?);
         }
         needs::show_program(boundary, &mut layout, &self.words, &self.cwd)?;
         needs::open_caches(
@@ -176,7 +183,7 @@ impl<'r> Run<'r> {
         );
         layout.cover_hard_links(boundary);
         let mut staging = Staging::new(boundary, &mut layout)?;
-        let git_files = git_settings.finish(boundary, &mut layout, repositories.first(), &mut staging)?;
+        let git_files = git_settings.finish(boundary, &mut layout, repositories.first(), &reserved, &mut staging)?;
 
         let mut variables = environment::variables(boundary, &layout, &plan.destinations);
         let has_standing = self.has_standing_hosts(boundary);
@@ -205,8 +212,9 @@ impl<'r> Run<'r> {
             process::run(&self.bubblewrap, arguments, &network, self.options, self.timeout, &mut outcome, &mut || {
                 watch.look()
             });
+        let stopped_by = watch.stopped_by.take();
         (outcome.set_aside, outcome.new_protected) = watch.finish();
-        drop(placeholders);
+        drop((placeholders, reserved));
         ended?;
         outcome.refused_hosts = proxy.refused();
         match network {
@@ -217,9 +225,11 @@ impl<'r> Run<'r> {
                 outcome.refused_hosts.extend(named.chain(&plan.destinations.unfilterable).cloned());
             }
         }
-        match staging.deliver() {
-            Ok(()) => Ok(outcome),
-            Err(cause) => Err(RunError::Afterwards { cause: cause.to_string(), outcome: Box::new(outcome) }),
+        let stopped =
+            stopped_by.map(|path| format!("was stopped because protected paths kept appearing, last {path:?}"));
+        match staging.deliver().err().map(|error| error.to_string()).or(stopped) {
+            None => Ok(outcome),
+            Some(cause) => Err(RunError::Afterwards { cause, outcome: Box::new(outcome) }),
         }
     }
 }

@@ -6,6 +6,7 @@ use std::{
     fs,
     os::unix::{ffi::OsStrExt, fs::MetadataExt},
     path::{Path, PathBuf},
+    sync::atomic::{AtomicUsize, Ordering},
     thread,
     time::{Duration, SystemTime},
 };
@@ -19,6 +20,8 @@ use crate::{
 
 /// Fewer folders than this are not worth a thread.
 const FOLDERS_PER_THREAD: usize = 24;
+/// Small, so that a thread that gets less of a core, or larger folders, holds nobody up.
+const FOLDERS_PER_BATCH: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct Found {
@@ -190,19 +193,29 @@ fn link_standing(boundary: &Boundary<'_>, path: &Path, leads: bool) -> Standing 
     }
 }
 
-/// Gives each of several threads a part of `folders`, and returns their results in order.
+/// Has several threads take batches of `folders` until none is left, and returns the results in order.
 fn share<T: Send>(folders: &[Folder], work: impl Fn(&[Folder]) -> T + Sync) -> Vec<T> {
     let wanted = (folders.len() / FOLDERS_PER_THREAD).min(8);
     if wanted < 2 {
         return vec![work(folders)];
     }
     let threads = wanted.min(thread::available_parallelism().map_or(1, usize::from));
-    thread::scope(|scope| {
-        let mut parts = folders.chunks(folders.len().div_ceil(threads));
-        let own = parts.next().unwrap_or_default();
-        let others: Vec<_> = parts.map(|part| scope.spawn(|| work(part))).collect();
-        let joined =
-            others.into_iter().map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        std::iter::once(work(own)).chain(joined).collect()
-    })
+    let next = AtomicUsize::new(0);
+    let take_batches = || {
+        let batches = std::iter::from_fn(|| {
+            let at = next.fetch_add(1, Ordering::Relaxed);
+            Some((at, work(folders.chunks(FOLDERS_PER_BATCH).nth(at)?)))
+        });
+        batches.collect::<Vec<_>>()
+    };
+    let mut results = thread::scope(|scope| {
+        let others: Vec<_> = (1..threads).map(|_| scope.spawn(take_batches)).collect();
+        let mut results = take_batches();
+        for other in others {
+            results.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        results
+    });
+    results.sort_unstable_by_key(|(at, _)| *at);
+    results.into_iter().map(|(_, result)| result).collect()
 }

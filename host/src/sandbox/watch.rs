@@ -3,31 +3,25 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     fs::{self, Permissions},
-    io::{self, Write},
-    os::unix::{
-        fs::{DirBuilderExt, symlink},
-        process::CommandExt,
-    },
+    io,
+    ops::ControlFlow,
+    os::unix::fs::symlink,
     path::{Path, PathBuf},
-    process::{Child, Command, Stdio},
     time::SystemTime,
-};
-
-use cap_primitives::{
-    ambient_authority,
-    fs::{self as confined, FollowSymlinks, open_ambient_dir},
 };
 
 use super::{
     SetAside,
     layout::Layout,
+    shelf::Shelf,
     survey::{Reach, Survey},
+    understudy::Understudy,
 };
 use crate::boundary::{Boundary, Standing};
 
-/// Waits to be told that the run ended properly. If this process dies first, the sandbox dies too, and it moves `$1`.
-const UNDERSTUDY: &str =
-    r#"read -r _ && exit; sleep 0.1; [ "$(realpath "${1%/*}")" = "${1%/*}" ] && mv -T -- "$1" "$2""#;
+/// A protected path that keeps coming back is as good as there, so past these counts the run is stopped.
+const MAX_APPEARANCES: usize = 3;
+const MAX_MOVES: usize = 100;
 
 pub struct Watch<'w> {
     boundary: &'w Boundary<'w>,
@@ -36,16 +30,18 @@ pub struct Watch<'w> {
     before: BTreeSet<&'w Path>,
     permissions: Permissions,
     started: SystemTime,
-    shelf: Option<PathBuf>,
-    shelved: usize,
-    understudies: BTreeMap<PathBuf, Option<Child>>,
-    set_aside: Vec<SetAside>,
+    shelf: Shelf,
+    understudy: Option<Understudy>,
+    seen: BTreeSet<PathBuf>,
+    appearances: BTreeMap<PathBuf, usize>,
+    /// The path for which the run was stopped.
+    pub stopped_by: Option<PathBuf>,
 }
 
 impl<'w> Watch<'w> {
     /// `started` is a time before the layout was surveyed.
     pub fn new(boundary: &'w Boundary<'w>, layout: &'w Layout, started: SystemTime) -> io::Result<Self> {
-        let workspace = Path::new(boundary.workspace());
+        let (workspace, seen) = (Path::new(boundary.workspace()), BTreeSet::new());
         Ok(Self {
             boundary,
             layout,
@@ -53,26 +49,40 @@ impl<'w> Watch<'w> {
             before: layout.survey.found.iter().map(|found| found.path.as_path()).collect(),
             permissions: fs::metadata(workspace)?.permissions(),
             started,
-            shelf: None,
-            shelved: 0,
-            understudies: BTreeMap::new(),
-            set_aside: Vec::new(),
+            shelf: Shelf::default(),
+            understudy: (!boundary.is_understood()).then(|| Understudy::start(boundary, layout, &seen)).transpose()?,
+            seen,
+            appearances: BTreeMap::new(),
+            stopped_by: None,
         })
     }
 
     /// During the run. An agent's host may obey a protected file at once, so that one cannot wait. A build may still
     /// need the others, such as a new lockfile.
-    pub fn look(&mut self) {
+    pub fn look(&mut self) -> ControlFlow<()> {
+        let known = self.seen.len();
         for (path, standing) in self.intruders() {
-            if !self.understudies.contains_key(&path) {
-                let understudy = self.understudy(&path).ok();
-                self.understudies.insert(path.clone(), understudy);
-            }
-            if standing == Standing::Protected && self.set_aside.len() < 100 {
-                // What fails now is tried again at the end.
+            if standing == Standing::Protected {
+                let count = *self.appearances.entry(path.clone()).and_modify(|count| *count += 1).or_insert(1);
+                if count > MAX_APPEARANCES || self.shelf.moved.len() >= MAX_MOVES {
+                    self.stopped_by = Some(path);
+                    return ControlFlow::Break(());
+                }
+                // What fails now is tried again.
                 let _ = self.move_aside(&path);
             }
+            // The understudy knows the built-in names, and not what the policy's own patterns match.
+            if (self.understudy.is_none() || self.boundary.has_own_lists()) && self.seen.len() < MAX_MOVES {
+                self.seen.insert(path);
+            }
         }
+        if self.seen.len() > known
+            && let Ok(next) = Understudy::start(self.boundary, self.layout, &self.seen)
+            && let Some(last) = self.understudy.replace(next)
+        {
+            last.dismiss();
+        }
+        ControlFlow::Continue(())
     }
 
     /// After every process of the run has ended. Returns what was set aside, and the new guarded paths that remain.
@@ -94,12 +104,8 @@ impl<'w> Watch<'w> {
                 remaining.insert(link.clone());
             }
         }
-        for mut understudy in std::mem::take(&mut self.understudies).into_values().flatten() {
-            let _ = understudy.stdin.take().map(|mut input| input.write_all(b"\n"));
-            let _ = understudy.wait();
-        }
-        if let Some(shelf) = self.shelf.as_ref().filter(|_| self.set_aside.is_empty()) {
-            let _ = fs::remove_file(shelf.join(".gitignore")).and_then(|()| fs::remove_dir(shelf));
+        if let Some(understudy) = self.understudy.take() {
+            understudy.dismiss();
         }
         let found = self.layout.survey.again(self.boundary, self.started).into_iter();
         // A name that was known is new all the same if the folder above it was swapped for another.
@@ -109,7 +115,7 @@ impl<'w> Watch<'w> {
         };
         let new = found.filter(|it| it.standing.is_guarded() && (self.is_new(&it.path) || is_swapped(&it.path)));
         remaining.extend(new.map(|found| found.path));
-        (self.set_aside, remaining.iter().map(|path| path.to_string_lossy().into_owned()).collect())
+        (self.shelf.finish(), remaining.iter().map(|path| path.to_string_lossy().into_owned()).collect())
     }
 
     fn is_new(&self, path: &Path) -> bool {
@@ -137,87 +143,7 @@ impl<'w> Watch<'w> {
     }
 
     fn move_aside(&mut self, path: &Path) -> io::Result<()> {
-        // The command may be swapping folders for links, so the move is confined to the mount that holds the path.
         let base = path.ancestors().skip(1).find(|outer| self.layout.views.contains_key(*outer));
-        let base = base.ok_or(io::ErrorKind::NotFound)?;
-        let (folder, relative) =
-            (open_ambient_dir(base, ambient_authority())?, path.strip_prefix(base).unwrap_or(path));
-        // Moving needs leave to write in the folder, and in a folder that is moved, which the command may have taken.
-        for inner in relative.ancestors().collect::<Vec<_>>().into_iter().rev() {
-            let inner = Path::new(".").join(inner);
-            if let Ok(status) = confined::stat(&folder, &inner, FollowSymlinks::No)
-                && status.is_dir()
-            {
-                let mode = confined::PermissionsExt::mode(&status.permissions());
-                if mode & 0o700 != 0o700 {
-                    confined::set_permissions(&folder, &inner, confined::PermissionsExt::from_mode(mode | 0o700))?;
-                }
-            }
-        }
-        let (shelf, name) = self.place_for(path)?;
-        match confined::rename(&folder, relative, &open_ambient_dir(&shelf, ambient_authority())?, Path::new(&name)) {
-            Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
-                let beside =
-                    relative.with_file_name(format!(".loadwall-aside-{}", unique_name(self.started, self.shelved)));
-                confined::rename(&folder, relative, &folder, &beside)?;
-                self.note(path, &base.join(beside));
-            }
-            outcome => outcome.map(|()| self.note(path, &shelf.join(name)))?,
-        }
-        Ok(())
+        self.shelf.take(self.boundary, base.ok_or(io::ErrorKind::NotFound)?, path)
     }
-
-    fn note(&mut self, path: &Path, moved_to: &Path) {
-        self.set_aside
-            .push(SetAside { path: path.to_string_lossy().into(), moved_to: moved_to.to_string_lossy().into() });
-    }
-
-    /// A folder on the workspace's file system, and an unused name in it that nothing obeys.
-    fn place_for(&mut self, path: &Path) -> io::Result<(PathBuf, String)> {
-        if self.shelf.is_none() {
-            let name = unique_name(self.started, 0);
-            let make =
-                |folder: PathBuf| fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder).map(|()| folder);
-            let device = |path: &Path| rustix::fs::stat(path).map(|status| status.st_dev).ok();
-            let home = Path::new(self.boundary.home());
-            let in_home = (device(home) == device(self.workspace))
-                .then(|| make(home.join(".local/state/loadwall/aside").join(&name)));
-            let shelf = match in_home {
-                Some(Ok(shelf)) => shelf,
-                _ => tempfile::Builder::new().prefix(".loadwall-aside-").tempdir_in(self.workspace)?.keep(),
-            };
-            fs::File::create_new(shelf.join(".gitignore"))?.write_all(b"*\n")?;
-            self.shelf = Some(shelf);
-        }
-        self.shelved += 1;
-        let name: String = path.file_name().unwrap_or_default().to_string_lossy().chars().take(50).collect();
-        // A secret keeps its name, so that it stays one.
-        let is_secret = self.boundary.standing(&path.to_string_lossy(), false) == Standing::Secret;
-        let name = if is_secret {
-            format!(".env.{}-{name}.aside", self.shelved)
-        } else {
-            format!("{}-{name}.aside", self.shelved)
-        };
-        Ok((self.shelf.clone().unwrap_or_default(), name))
-    }
-
-    fn understudy(&mut self, path: &Path) -> io::Result<Child> {
-        if self.understudies.len() >= 32 {
-            return Err(io::ErrorKind::QuotaExceeded.into());
-        }
-        let (shelf, name) = self.place_for(path)?;
-        let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", UNDERSTUDY, "sh"]).arg(path).arg(shelf.join(name)).env_clear().env("PATH", "/usr/bin:/bin");
-        shell
-            .current_dir("/")
-            .process_group(0)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()
-    }
-}
-
-fn unique_name(time: SystemTime, count: usize) -> String {
-    format!("{}-{}-{count}", humantime::format_rfc3339_nanos(time), std::process::id()).replace(':', "")
 }
