@@ -45,3 +45,4 @@ install(
   artifacts.find(({ target, executable }) => target.name === "loadwall" && executable).executable,
   "dist/loadwall",
 );
+install(join(folder, "../LICENSE"), "dist/LICENSE");

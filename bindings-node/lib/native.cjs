@@ -1,3 +1,8 @@
 "use strict";
 
-module.exports = require("../loadwall.node");
+try {
+  module.exports = require("../loadwall.node");
+} catch (cause) {
+  const advice = "install it with its prepare script allowed and Rust on PATH, or from a tarball for this platform";
+  throw new Error(`Loadwall's native module cannot be loaded: ${advice}`, { cause });
+}
