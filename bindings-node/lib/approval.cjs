@@ -50,12 +50,6 @@ async function reply(question, callbacks) {
   }
 }
 
-/** @type {(step: string | Pending, callbacks: AuthorizeOptions) => InstanceType<typeof Decision>} */
-function settleSync(step, callbacks) {
-  while (typeof step !== "string") step = step.resume(replySync(step.question(), callbacks));
-  return new Decision(step);
-}
-
 /** @type {(step: string | Pending, callbacks: AuthorizeOptions) => Promise<InstanceType<typeof Decision>>} */
 async function settle(step, callbacks) {
   while (typeof step !== "string") step = step.resume(await reply(step.question(), callbacks));
@@ -87,4 +81,4 @@ async function run(guard, command, { approver, reviewer, signal, cwd, capture, i
   throw Object.assign(new classes.RunError("Loadwall failed, and the command may have run"), { code: "fault" });
 }
 
-module.exports = { run, settle, settleSync };
+module.exports = { replySync, run, settle };

@@ -1,6 +1,6 @@
 "use strict";
 
-const { run, settle, settleSync } = require("./approval.cjs");
+const { replySync, run, settle } = require("./approval.cjs");
 const { Decision } = require("./decision.cjs");
 const { attempt, invoke } = require("./errors.cjs");
 const { NativeGuard } = require("./native.cjs");
@@ -150,13 +150,19 @@ class Guard {
   }
 
   /** @type {api.Guard["authorize"]} */
-  async authorize(action, options = {}) {
-    return settle(this.#begin(action, options), options);
+  async authorize(action, options) {
+    const { cwd, approver, reviewer } = checked(options, AUTHORIZE_OPTIONS);
+    const step = this.#send(action, cwd, (json) => this.#native.begin(json, cwd, !!approver, !!reviewer));
+    return settle(step, { approver, reviewer });
   }
 
   /** @type {api.Guard["authorizeSync"]} */
-  authorizeSync(action, options = {}) {
-    return settleSync(this.#begin(action, options), options);
+  authorizeSync(action, options) {
+    const { cwd, approver, reviewer } = checked(options, AUTHORIZE_OPTIONS);
+    const replyTo = (/** @type {string} */ question) => replySync(question, { approver, reviewer });
+    return new Decision(
+      this.#send(action, cwd, (json) => this.#native.authorizeSync(json, cwd, !!approver, !!reviewer, replyTo)),
+    );
   }
 
   /** @type {api.Guard["authorizeAnswered"]} */
@@ -275,15 +281,6 @@ class Guard {
    */
   _maySkipPrompt(tool) {
     return invoke(this.#native, "maySkipPrompt", { tool });
-  }
-
-  /**
-   * @param {api.Action} action
-   * @param {api.AuthorizeOptions} options
-   */
-  #begin(action, options) {
-    const { cwd, approver, reviewer } = checked(options, AUTHORIZE_OPTIONS);
-    return this.#send(action, cwd, (json) => this.#native.begin(json, cwd, !!approver, !!reviewer));
   }
 
   /**

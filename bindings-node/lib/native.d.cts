@@ -16,6 +16,13 @@ export class NativeGuard {
   checkTool(name: string, input: string, cwd?: string): string;
   refuse(cause: string): string;
   begin(action: string, cwd: string | undefined, hasApprover: boolean, hasReviewer: boolean): string | Pending;
+  authorizeSync(
+    action: string,
+    cwd: string | undefined,
+    hasApprover: boolean,
+    hasReviewer: boolean,
+    replyTo: (question: string) => string,
+  ): string;
   authorizeAnswered(action: string, cwd: string | undefined, reply: string): string;
   call(call: string): string;
 }

@@ -11,7 +11,7 @@ mod run;
 use std::borrow::Cow;
 
 use loadwall::{Action, Guard, GuardBuilder, Trust, sql::Dialect};
-use napi::{Either, Result};
+use napi::{Either, Result, bindgen_prelude::Function};
 use napi_derive::napi;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -146,6 +146,25 @@ impl NativeGuard {
         has_reviewer: bool,
     ) -> Result<Either<String, Pending>> {
         approval::advance(self.guard.begin_json(&action, cwd.as_deref(), has_approver, has_reviewer))
+    }
+
+    /// Takes every step here. A `Pending` is freed only when the event loop turns, so a loop would pile them up.
+    #[napi(catch_unwind)]
+    pub fn authorize_sync(
+        &self,
+        action: String,
+        cwd: Option<String>,
+        has_approver: bool,
+        has_reviewer: bool,
+        reply_to: Function<'_, String, String>,
+    ) -> Result<String> {
+        let mut step = self.begin(action, cwd, has_approver, has_reviewer)?;
+        loop {
+            match step {
+                Either::A(decision) => return Ok(decision),
+                Either::B(mut pending) => step = pending.resume(reply_to.call(pending.question()?)?)?,
+            }
+        }
     }
 
     #[napi(catch_unwind)]

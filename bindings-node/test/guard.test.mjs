@@ -106,7 +106,7 @@ test("a million synchronous calls leave memory flat", () => {
     () => guard.checkShell("ls"),
     () => guard.checkSql("SELECT a FROM t WHERE b > 1", "postgres"),
     () => guard.checkTool("Read", { file_path: "a" }),
-    () => guard.authorizeSync({ kind: "read", path: ".env" }),
+    () => guard.authorizeSync({ kind: "fetch", url: "https://example.com" }, { approver: () => true }),
   ];
   const memoryAfter = (count) => {
     for (let call = 0; call < count; call++) calls[call % calls.length]();
