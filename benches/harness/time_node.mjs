@@ -12,7 +12,7 @@ const require = createRequire(`${installFolder}/`);
 /** @type {Record<string, () => Promise<(row: Row) => boolean>>} */
 const subjects = {
   async loadwall() {
-    const { Guard, scanUntrusted } = require("./loadwall");
+    const { Guard, scanUntrusted } = require(`${installFolder}/loadwall`);
     const [guard, audited] = [new Guard({ policy }), new Guard({ policy: auditedPolicy })];
     const assignment = { agentId: "a", taskId: "t", role: "reviewer", request: "Review it." };
     /** @type {Record<string, (row: Row) => boolean>} */
