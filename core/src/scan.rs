@@ -18,6 +18,11 @@ impl Block {
     }
 
     #[inline(always)]
+    pub fn letters(self) -> u32 {
+        Self(self.0 | u8x16::splat(0x20)).within(b'a', b'z')
+    }
+
+    #[inline(always)]
     pub fn within(self, low: u8, high: u8) -> u32 {
         let offset = self.0 - u8x16::splat(low);
         offset.min(u8x16::splat(high - low)).cmp_eq(offset).move_mask() as u32
@@ -33,12 +38,11 @@ pub fn find(
     confirm: impl Fn(usize, u8) -> bool,
 ) -> Option<usize> {
     let is_wanted = |at: &usize| bytes.get(*at).is_some_and(|byte| confirm(*at, *byte));
-    let Some(last) = bytes.last_chunk() else { return (start..bytes.len()).find(is_wanted) };
+    let Some(last) = bytes.len().checked_sub(16) else { return (start..bytes.len()).find(is_wanted) };
     while start < bytes.len() {
-        let mut picked = match bytes.get(start..).and_then(<[u8]>::first_chunk) {
-            Some(block) => select(Block(u8x16::new(*block))),
-            None => select(Block(u8x16::new(*last))) >> (start + 16 - bytes.len()),
-        };
+        // Near the end, the block starts earlier than the search.
+        let from = start.min(last);
+        let mut picked = select(Block(u8x16::new(*bytes.get(from..)?.first_chunk()?))) >> (start - from);
         while picked != 0 {
             let at = start + picked.trailing_zeros() as usize;
             if is_wanted(&at) {
@@ -80,6 +84,25 @@ pub fn find_byte(bytes: &[u8], start: usize, byte: u8) -> Option<usize> {
     find(bytes, start, |block| block.equal(byte), |_, found| found == byte)
 }
 
+/// [`str::split_once`] at an ASCII byte.
+#[inline]
+pub fn split_once(text: &str, byte: u8) -> Option<(&str, &str)> {
+    let at = find_byte(text.as_bytes(), 0, byte)?;
+    Some((text.get(..at)?, text.get(at + 1..)?))
+}
+
+/// [`str::split_ascii_whitespace`], with no step for each letter.
+#[inline]
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    let (bytes, mut next) = (text.as_bytes(), 0);
+    core::iter::from_fn(move || {
+        let start = next + bytes.get(next..)?.iter().position(|byte| !byte.is_ascii_whitespace())?;
+        let end = find(bytes, start, |block| block.within(0, b' '), |_, byte| byte.is_ascii_whitespace());
+        next = end.map_or(bytes.len(), |end| end + 1);
+        text.get(start..end.unwrap_or(bytes.len()))
+    })
+}
+
 #[inline]
 pub fn find_last_byte(mut bytes: &[u8], byte: u8) -> Option<usize> {
     while let Some((earlier, block)) = bytes.split_last_chunk() {
@@ -114,13 +137,15 @@ mod tests {
     fn searches_agree_with_the_standard_library() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
-            let letters = ["a", "b", "c", "d", "e", "f", "g", "h", "/", "é"];
-            let kinds = random.usize(8..=10);
+            let letters = ["a", "b", "c", "d", "e", "f", "g", "h", "/", " ", "é"];
+            let kinds = random.usize(8..=11);
             let text: String = (0..random.usize(..50)).map(|_| letters[random.usize(..kinds)]).collect();
             let (bytes, start) = (text.as_bytes(), random.usize(..=text.len()));
             assert_eq!(is_ascii(&text), text.is_ascii(), "{text}");
             assert_eq!(find_last_byte(bytes, b'/'), text.rfind('/'), "{text}");
             assert_eq!(find_byte(bytes, start, b'/'), (start..bytes.len()).find(|at| bytes[*at] == b'/'), "{text}");
+            assert_eq!(split_once(&text, b'/'), text.split_once('/'), "{text}");
+            assert!(words(&text).eq(text.split_ascii_whitespace()), "{text}");
             let late = find(bytes, start, |block| block.within(b'f', b'h'), |_, byte| matches!(byte, b'f'..=b'h'));
             assert_eq!(late, (start..bytes.len()).find(|at| matches!(bytes[*at], b'f'..=b'h')), "{text}");
         }

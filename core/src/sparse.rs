@@ -34,11 +34,19 @@ impl<K, V> DerefMut for SparseMap<K, V> {
     }
 }
 
+impl<K, V> SparseMap<K, V> {
+    #[cold]
+    #[inline(never)]
+    fn release(&mut self) {
+        drop(mem::take(&mut *self.map));
+    }
+}
+
 impl<K, V> Drop for SparseMap<K, V> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         if self.written {
-            drop(mem::take(&mut *self.map));
+            self.release();
         }
     }
 }

@@ -72,8 +72,7 @@ pub fn is_normal(path: &str) -> bool {
 /// The first component of a relative path, and what follows its slash.
 #[inline]
 pub fn split_first(path: &str) -> (&str, &str) {
-    let slash = scan::find_byte(path.as_bytes(), 0, b'/');
-    slash.and_then(|at| Some((path.get(..at)?, path.get(at + 1..)?))).unwrap_or((path, ""))
+    scan::split_once(path, b'/').unwrap_or((path, ""))
 }
 
 /// Removes empty, `.` and `..` components, with no regard to links.
@@ -118,8 +117,11 @@ pub fn parent(path: &str) -> &str {
 /// The rest of `path` if it is `folder` (then empty) or lies below it (then starting with a slash).
 #[inline]
 pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
-    let rest = path.strip_prefix(folder.strip_suffix('/').unwrap_or(folder))?;
-    if rest == "/" { Some("") } else { (rest.is_empty() || rest.starts_with('/')).then_some(rest) }
+    let folder = folder.strip_suffix('/').unwrap_or(folder);
+    if path.as_bytes().get(folder.len()).is_some_and(|next| *next != b'/') {
+        return None;
+    }
+    path.strip_prefix(folder).map(|rest| if rest == "/" { "" } else { rest })
 }
 
 /// Splits an absolute pattern into the folder that all its matches lie in, and the rest.

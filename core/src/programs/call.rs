@@ -71,15 +71,22 @@ fn may_be_subcommand(word: Text<'_>) -> bool {
 }
 
 impl<'a> Call<'a> {
-    #[inline]
     pub fn new(arena: &'a Bump, program: Described<'a>, name: &'a str, span: Span, args: &[Arg<'a>]) -> Self {
-        let mut call = Self {
+        let mut call = Self::blank(arena, program, name, span, args.len());
+        call.read(arena, args);
+        call
+    }
+
+    /// A call with room for its words. Letting it [`read`](Self::read) them where it stands saves moving it.
+    #[inline(always)]
+    pub fn blank(arena: &'a Bump, program: Described<'a>, name: &'a str, span: Span, words: usize) -> Self {
+        Self {
             span,
             name,
             subcommand: "",
             roles_mentioned: 0,
             flags: Vec::with_capacity_in(4, arena),
-            operands: Vec::with_capacity_in(args.len(), arena),
+            operands: Vec::with_capacity_in(words, arena),
             separator: None,
             nested: None,
             doubts: Vec::new_in(arena),
@@ -90,11 +97,14 @@ impl<'a> Call<'a> {
             replaced: None,
             is_unsure: false,
             guessed: None,
-        };
-        call.enter(program);
-        call.sort(arena, &mut args.iter());
-        call.settle();
-        call
+        }
+    }
+
+    #[inline(never)]
+    pub fn read(&mut self, arena: &'a Bump, args: &[Arg<'a>]) {
+        self.enter(self.program);
+        self.sort(arena, &mut args.iter());
+        self.settle();
     }
 
     pub fn has(&self, modifier: Modifier) -> bool {
@@ -178,7 +188,9 @@ impl<'a> Call<'a> {
         // bsdtar takes a flag that follows an operand for a file, so it cannot call off what tar does.
         let is_late = flag.position > 0 && (self.has(Modifier::Bundled) || self.has(Modifier::ModesFirst));
         self.modifiers.0 |= flag.behaviour.modifiers.0 & !if is_late { 1 << Modifier::Instead as u32 } else { 0 };
-        self.replaced = flag.behaviour.operands.or(self.replaced);
+        if flag.behaviour.operands.is_some() {
+            self.replaced = flag.behaviour.operands;
+        }
         self.roles_mentioned |= flag.behaviour.roles;
         self.program_given = self.roles_mentioned & Role::PROGRAMS != 0;
         self.flags.push(flag);
@@ -188,7 +200,7 @@ impl<'a> Call<'a> {
         if self.has(Modifier::Bundled) {
             self.sort_bundle_without_dash(words);
         }
-        let has_own_grammar = matches!(self.next_role(), Some(Role::Find | Role::Bash));
+        let has_own_grammar = self.next_role_is(Role::has_own_grammar);
         while let Some(&word) = words.as_slice().first().filter(|_| !has_own_grammar) {
             words.next();
             let raw = word.text.raw();
@@ -222,8 +234,7 @@ impl<'a> Call<'a> {
                 }
             }
             self.doubt_hidden_flags(word, true);
-            let last =
-                words.len() == 0 || self.has(Modifier::Ordered) || self.next_role().is_some_and(Self::takes_the_rest);
+            let last = words.len() == 0 || self.has(Modifier::Ordered) || self.next_role_is(Role::takes_the_rest);
             self.operands.push(word);
             if last {
                 break;
@@ -244,10 +255,6 @@ impl<'a> Call<'a> {
 
     fn may_await_value(&self) -> bool {
         self.doubts.iter().any(|(doubt, word)| *doubt == Doubt::Flag && !word.text.raw().contains('='))
-    }
-
-    fn takes_the_rest(role: Role) -> bool {
-        matches!(role, Role::Command | Role::Tool | Role::Script | Role::Shell | Role::Xargs | Role::Env)
     }
 
     #[inline]
@@ -272,9 +279,12 @@ impl<'a> Call<'a> {
     }
 
     #[inline(always)]
-    fn next_role(&self) -> Option<Role> {
-        let (roles, repeated) = self.slots(self.replaced.unwrap_or(self.program.entry.operands));
-        roles.get(self.operands.len().min(repeated.unwrap_or(usize::MAX))).copied()
+    fn next_role_is(&self, cuts_short: fn(Role) -> bool) -> bool {
+        let operands = self.replaced.as_ref().unwrap_or(&self.program.entry.operands);
+        operands.cuts_short && {
+            let (roles, repeated) = self.slots(*operands);
+            roles.get(self.operands.len().min(repeated.unwrap_or(usize::MAX))).copied().is_some_and(cuts_short)
+        }
     }
 
     #[inline(always)]

@@ -7,7 +7,10 @@ use super::{
     Call, Described, Doubt, Flag,
     model::{ANY_OPERAND, FIRST_OPERAND},
 };
-use crate::text::{Arg, Text};
+use crate::{
+    scan,
+    text::{Arg, Text},
+};
 
 /// The part of `word` that the pattern has in parentheses, or all of it, if it fits.
 fn fit(pattern: &[u8], word: &[u8]) -> Option<Range<usize>> {
@@ -26,7 +29,7 @@ fn fit(pattern: &[u8], word: &[u8]) -> Option<Range<usize>> {
             (Some(wanted), Some(found)) if is_alike(*wanted, *found) => at += 1,
             _ => {
                 let (last, from) = star.filter(|(_, from)| *from < word.len())?;
-                (next, at) = (last, from + 1);
+                (next, at) = (last, next_start(pattern.get(last + 1).copied(), word, from + 1)?);
                 star = Some((next, at));
             }
         }
@@ -34,13 +37,24 @@ fn fit(pattern: &[u8], word: &[u8]) -> Option<Range<usize>> {
     }
 }
 
+/// The first place from `start` on where what follows a star, which begins with `wanted`, could fit.
+fn next_start(wanted: Option<u8>, word: &[u8], start: usize) -> Option<usize> {
+    let Some(wanted) = wanted.filter(|wanted| !b"()[*?".contains(wanted)) else { return Some(start) };
+    let select =
+        |block: scan::Block| block.equal(wanted.to_ascii_lowercase()) | block.equal(wanted.to_ascii_uppercase());
+    scan::find(word, start, select, |_, found| is_alike(wanted, found))
+}
+
 /// The wanted patterns of a list, and the exceptions.
 fn halves(patterns: &str) -> (&str, &str) {
-    patterns.split_once(" ! ").unwrap_or((patterns, ""))
+    let bytes = patterns.as_bytes();
+    let is_divider = |at: usize, _| bytes.get(at - 1..at + 2) == Some(b" ! ");
+    let divider = scan::find(bytes, 1, |block| block.equal(b'!'), is_divider);
+    divider.and_then(|at| patterns.get(..at - 1).zip(patterns.get(at + 2..))).unwrap_or((patterns, ""))
 }
 
 fn fit_first(patterns: &str, word: &str) -> Option<Range<usize>> {
-    patterns.split_ascii_whitespace().find_map(|pattern| fit(pattern.as_bytes(), word.as_bytes()))
+    scan::words(patterns).find_map(|pattern| fit(pattern.as_bytes(), word.as_bytes()))
 }
 
 fn fit_any<'a>(patterns: &str, word: &'a str) -> Option<&'a str> {
@@ -56,7 +70,7 @@ fn may_fit(patterns: &str, word: Text<'_>) -> bool {
         let fixed = pattern.bytes().filter(|byte| !b"()".contains(byte)).take_while(|byte| !b"*[".contains(byte));
         fixed.zip(word.raw().bytes().take(known)).all(|(wanted, found)| is_alike(wanted, found))
     };
-    wanted.split_ascii_whitespace().any(starts_alike) && fit_first(exceptions, word.raw()).is_none()
+    scan::words(wanted).any(starts_alike) && fit_first(exceptions, word.raw()).is_none()
 }
 
 fn is_alike(wanted: u8, found: u8) -> bool {

@@ -265,7 +265,8 @@ impl Compiled {
             }
             roles.push(Role::named(word.trim_end_matches("...")).ok_or_else(|| format!("unknown role {word:?}"))?);
         }
-        Ok(Operands { roles: append(&mut self.roles, roles), repeated })
+        let cuts_short = roles.iter().any(|role| role.takes_the_rest() || role.has_own_grammar());
+        Ok(Operands { roles: append(&mut self.roles, roles), repeated, cuts_short })
     }
 
     fn behaviour(&mut self, source: &str) -> Result<u16, String> {

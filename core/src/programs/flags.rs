@@ -39,8 +39,7 @@ impl<'a> Call<'a> {
         self.doubt_hidden_flags(word, false);
         let is_long = raw.starts_with("--");
         if is_long || self.program.entry.has_single_dash_words {
-            let equals = scan::find_byte(raw.as_bytes(), 0, b'=');
-            let (name, attached) = equals.map_or((raw, None), |at| (raw.get(..at).unwrap_or(raw), raw.get(at + 1..)));
+            let (name, attached) = scan::split_once(raw, b'=').map_or((raw, None), |(name, rest)| (name, Some(rest)));
             match self.program.flag(name.as_bytes()) {
                 // `--dry-run=false` must not pass for `--dry-run`.
                 Some((Arity::None, behaviour, _)) if attached.is_some() && *behaviour != Behaviour::default() => {
@@ -52,9 +51,8 @@ impl<'a> Call<'a> {
             }
         }
         for (at, letter) in raw.bytes().enumerate().skip(1) {
-            let rest = raw.get(at + 1..).filter(|rest| !rest.is_empty());
             let is_number = || letter.is_ascii_digit() || raw.get(at..) == Some(Hole::Number.raw());
-            match self.program.flag(&[b'-', letter]).or_else(|| self.program.flag(b"-NUM").filter(|_| is_number())) {
+            match self.program.flag(&[b'-', letter]).or_else(|| is_number().then(|| self.program.flag(b"-NUM"))?) {
                 Some((Arity::None, behaviour, name)) if letter.is_ascii() => {
                     self.add(Flag {
                         name,
@@ -65,6 +63,7 @@ impl<'a> Call<'a> {
                     });
                 }
                 Some(found) => {
+                    let rest = raw.get(at + 1..).filter(|rest| !rest.is_empty());
                     // getopt keeps the `=` of `-o=FILE` in the value, and most other parsers drop it.
                     let stripped = rest.and_then(|rest| rest.strip_prefix('=')).filter(|rest| !rest.is_empty());
                     self.take_value(arena, found, word, rest, words);

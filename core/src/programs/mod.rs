@@ -11,7 +11,7 @@ mod settle;
 
 pub use call::{Call, Doubt, Flag};
 use model::{Arity, Behaviour, Case, Directive, Modifiers, Operands, Program, ROOT, Run, Slot, hash};
-pub use model::{Modifier, Prints, Role, Tables};
+pub use model::{Modifier, Prints, Role, Tables, key};
 
 include!(concat!(env!("OUT_DIR"), "/programs.rs"));
 
@@ -81,6 +81,9 @@ impl<'t> Described<'t> {
     /// built-in one comes first, so that no policy can make a known program look harmless.
     #[inline]
     pub fn named(name: &str, own: &'t [Tables<'t>]) -> Option<Self> {
+        if let Some(found) = BUILT_IN.under(ROOT, name) {
+            return Some(found);
+        }
         let versioned = || {
             name.ends_with(|c: char| c.is_ascii_digit()).then_some(())?;
             let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
@@ -88,7 +91,7 @@ impl<'t> Described<'t> {
             let compiler = stem.strip_suffix('-').filter(|stem| ["gcc", "g++", "clang", "clang++"].contains(stem));
             BUILT_IN.under(ROOT, if versioned { stem } else { compiler? })
         };
-        BUILT_IN.under(ROOT, name).or_else(versioned).or_else(|| own.iter().find_map(|own| own.under(ROOT, name)))
+        versioned().or_else(|| own.iter().find_map(|own| own.under(ROOT, name)))
     }
 
     /// The description of the same program that comes after this one, which may know more subcommands.

@@ -63,6 +63,16 @@ impl Role {
         Self::PROGRAMS & self.bit() != 0
     }
 
+    /// Whether the words after an operand with this role are not the program's own flags.
+    pub fn takes_the_rest(self) -> bool {
+        matches!(self, Self::Command | Self::Tool | Self::Script | Self::Shell | Self::Xargs | Self::Env)
+    }
+
+    /// Whether code, and not the data, knows the flags that come with this role.
+    pub fn has_own_grammar(self) -> bool {
+        matches!(self, Self::Find | Self::Bash)
+    }
+
     pub const PROGRAMS: u128 = Self::Pattern.bit()
         | Self::Code.bit()
         | Self::Script.bit()
@@ -130,6 +140,8 @@ pub struct Operands {
     pub roles: Run,
     /// Which role takes any number of operands.
     pub repeated: Option<u8>,
+    /// Some role ends the sorting of words.
+    pub cuts_short: bool,
 }
 
 /// Patterns, and the behaviour or subcommand of a word that fits them.

@@ -6,20 +6,21 @@ use crate::text::Arg;
 impl<'a> Call<'a> {
     /// Calls `visit` with each role (`None` for a surplus), the operands that it takes, and how many came before.
     pub fn each_operand_group(&self, mut visit: impl FnMut(Option<Role>, &[Arg<'a>], usize)) {
-        let latest = self.replaced.unwrap_or(self.program.entry.operands);
+        self.group(self.replaced.unwrap_or(self.program.entry.operands), &mut visit);
+        if let Some(latest) = self.replaced.filter(|_| self.flags.len() > 1) {
+            self.group_by_earlier_flags(latest, &mut visit);
+        }
+    }
+
+    #[inline(never)]
+    fn group_by_earlier_flags(&self, latest: Operands, visit: &mut impl FnMut(Option<Role>, &[Arg<'a>], usize)) {
         let mut others = alloc::vec::Vec::new();
-        for other in
-            self.flags.iter().take_while(|_| self.replaced.is_some()).filter_map(|flag| flag.behaviour.operands)
-        {
+        for other in self.flags.iter().filter_map(|flag| flag.behaviour.operands) {
             if other != latest && !others.contains(&other) {
                 others.push(other);
             }
         }
-        let mut next = Some(latest);
-        while let Some(operands) = next {
-            self.group(operands, &mut visit);
-            next = others.pop();
-        }
+        others.into_iter().rev().for_each(|operands| self.group(operands, visit));
     }
 
     #[inline(always)]

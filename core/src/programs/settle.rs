@@ -21,8 +21,8 @@ impl<'a> Call<'a> {
         }
         if !self.has(Modifier::Instead) && !self.has_unknown_subcommand() {
             self.add_own(self.program.entry.does);
-            let (_, repeated) = self.slots(self.replaced.unwrap_or(self.program.entry.operands));
-            if self.operands.len() <= repeated.unwrap_or(0) && self.nested.is_none() {
+            let fixed = || self.slots(self.replaced.unwrap_or(self.program.entry.operands)).1.unwrap_or(0);
+            if self.program.entry.bare != 0 && self.operands.len() <= fixed() && self.nested.is_none() {
                 self.add_own(self.program.entry.bare);
             }
         }

@@ -71,6 +71,19 @@ impl<'a> Binding<'a> {
     pub fn of(value: Value<'a>) -> Self {
         Self { value, exported: false }
     }
+
+    /// A number that equal bindings share, and that is zero for one that the command has not set.
+    fn weight(self) -> u64 {
+        let value = match self.value {
+            Value::Inherited => 0,
+            Value::Unset | Value::Function(_) => 1,
+            Value::List(items) => 2 + items.len() as u64,
+            Value::Scalar(text) => {
+                crate::programs::key(text.raw().as_bytes()).wrapping_add(text.raw().len() as u64 + 2)
+            }
+        };
+        value.wrapping_add(if self.exported { 1 << 32 } else { 0 })
+    }
 }
 
 /// A node of a digital search tree: the bits of a key's hash choose the way down.
@@ -79,17 +92,25 @@ struct Node<'a> {
     key: Key<'a>,
     binding: Binding<'a>,
     children: [Bindings<'a>; 2],
+    /// The sum of a number for each binding here and below, which tells most unequal trees apart at a glance.
+    checksum: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Bindings<'a>(Option<&'a Node<'a>>);
 
+impl Key<'_> {
+    fn hash(self) -> u64 {
+        let (Self::Variable(name) | Self::Function(name) | Self::Shadowed(_, name)) = self;
+        let hash = name
+            .bytes()
+            .fold(0xcbf2_9ce4_8422_2325, |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+        (hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    }
+}
+
 fn turns(key: Key<'_>) -> impl Iterator<Item = bool> {
-    let (Key::Variable(name) | Key::Function(name) | Key::Shadowed(_, name)) = key;
-    let hash = name
-        .bytes()
-        .fold(0xcbf2_9ce4_8422_2325, |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
-    let mixed = (hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let mixed = key.hash();
     (0..).map(move |level: u32| mixed.rotate_left(level) >> 63 == 1)
 }
 
@@ -115,9 +136,11 @@ impl<'a> Bindings<'a> {
     }
 
     pub fn set(&mut self, arena: &'a Bump, key: Key<'a>, binding: Binding<'a>) {
-        if self.get(key) == binding {
+        let old = self.get(key);
+        if old == binding {
             return;
         }
+        let change = binding.weight().wrapping_sub(old.weight()).wrapping_mul(key.hash() | 1);
         let mut way = Vec::new();
         let mut at = *self;
         for right in turns(key) {
@@ -125,10 +148,11 @@ impl<'a> Bindings<'a> {
             way.push((node, right));
             at = node.child(right);
         }
-        let changed = Node { key, binding, children: at.0.map(|node| node.children).unwrap_or_default() };
+        let children = at.0.map(|node| node.children).unwrap_or_default();
+        let changed = Node { key, binding, children, checksum: at.checksum().wrapping_add(change) };
         *self = way.into_iter().rev().fold(Self(Some(arena.alloc(changed))), |child, (node, right)| {
             let children = if right { [node.child(false), child] } else { [child, node.child(true)] };
-            Self(Some(arena.alloc(Node { children, ..*node })))
+            Self(Some(arena.alloc(Node { children, checksum: node.checksum.wrapping_add(change), ..*node })))
         });
     }
 
@@ -149,6 +173,16 @@ impl<'a> Bindings<'a> {
     /// The keys whose bindings differ. A key may come twice.
     pub fn differences(self, other: Self) -> impl Iterator<Item = Key<'a>> {
         self.candidates(other).filter(move |key| self.get(*key) != other.get(*key))
+    }
+
+    fn checksum(self) -> u64 {
+        self.0.map_or(0, |node| node.checksum)
+    }
+
+    /// Whether every key has the same binding in both.
+    #[inline]
+    pub fn agrees_with(self, other: Self) -> bool {
+        self.is_same(other) || (self.checksum() == other.checksum() && self.differences(other).next().is_none())
     }
 
     #[inline]

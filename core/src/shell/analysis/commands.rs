@@ -31,9 +31,9 @@ impl<'a> Analysis<'a> {
         let mut world = *world;
         let args = match words.first().map(|word| word.content) {
             Some(Content::Literal("export" | "declare" | "typeset" | "local" | "readonly")) => {
-                self.expand_declaration(words, &mut world)
+                self.expand_declaration(words, &mut world).into_bump_slice()
             }
-            Some(Content::Literal("test" | "[")) => self.expand_test(words, &mut world),
+            Some(Content::Literal("test" | "[")) => self.expand_test(words, &mut world).into_bump_slice(),
             _ => self.expand_words(words, &mut world),
         };
         if args.is_empty() {
@@ -41,9 +41,9 @@ impl<'a> Analysis<'a> {
         }
         self.with_redirects(step, &world, out, &mut |this, world, out| {
             if assignments.is_empty() {
-                this.run_command(&args, world, out)
+                this.run_command(args, world, out)
             } else {
-                this.run_with_assignments(assignments, &args, world, out)
+                this.run_with_assignments(assignments, args, world, out)
             }
         });
     }

@@ -135,7 +135,7 @@ impl<'a> Analysis<'a> {
             self.evaluate(Text::new(key), word.span, world);
         }
         let plain: Vec<_> = words.iter().filter(|word| !has_key(word)).copied().collect();
-        let items = self.expand_words(&plain, world).into_bump_slice();
+        let items = self.expand_words(&plain, world);
         (plain.len() == words.len()).then_some(items)
     }
 

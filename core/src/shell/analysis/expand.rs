@@ -10,6 +10,7 @@ use super::{
 use crate::{
     Span,
     paths::glob,
+    scan,
     shell::syntax::tree::{Content, Part, Word},
     text::{Arg, Hole, Text},
 };
@@ -47,7 +48,8 @@ impl<'a> Fields<'a> {
 
     /// Adds unquoted text, whose wildcards are live.
     fn push_pattern(&mut self, mut text: &'a str) {
-        while let Some(at) = text.bytes().position(|byte| matches!(byte, b'*' | b'?' | b'[')) {
+        let select = |block: scan::Block| block.equal(b'*') | block.equal(b'?') | block.equal(b'[');
+        while let Some(at) = scan::find(text.as_bytes(), 0, select, |_, byte| matches!(byte, b'*' | b'?' | b'[')) {
             let (literal, rest) = text.split_at_checked(at).unwrap_or((text, ""));
             let hole = match rest.as_bytes().first() {
                 Some(b'*') => Hole::Star,
@@ -134,15 +136,25 @@ fn settle_wildcards<'a>(arena: &'a bumpalo::Bump, raw: &'a str, matches_dots: bo
 
 impl<'a> Analysis<'a> {
     #[inline]
-    pub(super) fn expand_words(&mut self, words: &[Word<'a>], world: &mut World<'a>) -> Vec<'a, Arg<'a>> {
-        let mut args = Vec::with_capacity_in(words.len(), self.arena);
+    pub(super) fn expand_words(&mut self, words: &[Word<'a>], world: &mut World<'a>) -> &'a [Arg<'a>] {
         if !self.spend(words.len(), words.first().map(|word| word.span).unwrap_or_default()) {
-            return args;
+            return &[];
         }
+        let literal = |word: &Word<'a>| if let Content::Literal(text) = word.content { Some(text) } else { None };
+        if words.iter().all(|word| literal(word).is_some()) {
+            let args = words.iter().map(|word| Arg::new(Text::new(literal(word).unwrap_or_default()), word.span));
+            return self.arena.alloc_slice_fill_iter(args);
+        }
+        self.expand_each(words, world)
+    }
+
+    #[inline(never)]
+    fn expand_each(&mut self, words: &[Word<'a>], world: &mut World<'a>) -> &'a [Arg<'a>] {
+        let mut args = Vec::with_capacity_in(words.len(), self.arena);
         for word in words {
             args = self.expand_word(args, word, world);
         }
-        args
+        args.into_bump_slice()
     }
 
     /// Adds what `word` expands to.
@@ -169,7 +181,8 @@ impl<'a> Analysis<'a> {
         world: &mut World<'a>,
     ) -> Vec<'a, Arg<'a>> {
         let mut fields = Fields::new(args, true, span);
-        let has_braces = parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('{')));
+        let has_braces =
+            parts.iter().any(|part| matches!(part, Part::Bare(text) if scan::split_once(text, b'{').is_some()));
         let expanded = if has_braces { self.expand_braces(parts, span) } else { alloc::vec::Vec::new() };
         for parts in expanded.into_iter().chain((!has_braces).then_some(parts)) {
             self.expand_parts(parts, &mut fields, world);
@@ -266,7 +279,7 @@ impl<'a> Analysis<'a> {
         let add =
             |fields: &mut Fields<'a>, text| if fields.splits { fields.push_pattern(text) } else { fields.push(text) };
         let (mut may_start, mut is_assignment) = (is_first, !fields.splits);
-        while let Some((before, after)) = text.split_once('~') {
+        while let Some((before, after)) = scan::split_once(text, b'~') {
             // bash also expands it after the `=` of any word that looks like an assignment, as in `dd of=~/x`.
             is_assignment |=
                 may_start && before.split_once('=').is_some_and(|(name, _)| crate::shell::syntax::is_name(name));

@@ -136,7 +136,7 @@ impl<'a> Analysis<'a> {
         let any = |arena: &'a bumpalo::Bump, hole: Hole| &*arena.alloc([Arg { text: hole.text(), span, many: true }]);
         let Some(world) = worlds.first_mut() else { return &[] };
         let items = match (header.words, world.value("@")) {
-            (Some(words), _) => self.expand_words(words, world).into_bump_slice(),
+            (Some(words), _) => self.expand_words(words, world),
             (None, Value::List(items)) => items,
             (None, _) => &[],
         };

@@ -201,7 +201,7 @@ impl<'a> Analysis<'a> {
                 plumbing.may_fail |= number > 2 || matches!(word.content, Content::Literal("-"));
             }
             operator => {
-                for target in self.expand_words(&[word], world) {
+                for &target in self.expand_words(&[word], world) {
                     stream = self.open(operator, number, target, plumbing, world);
                 }
             }

@@ -33,12 +33,13 @@ fn is_technical(word: &str) -> bool {
 /// Whether the text has a word of prose outside quotes and outside a `for` loop's head.
 fn is_prose(text: &str) -> bool {
     let mut unquoted = text.split(['"', '\'']).step_by(2).flat_map(str::split_ascii_whitespace);
-    !text.contains("; do ") && unquoted.any(|word| PROSE_WORDS.contains(&word))
+    unquoted.any(|word| PROSE_WORDS.contains(&word)) && !text.contains("; do ")
 }
 
 /// Whether a flag's name says that its value is for people to read.
 fn takes_prose(flag: &str) -> bool {
-    let name = flag.rsplit('-').next().filter(|_| flag.starts_with('-'));
+    let name =
+        scan::find_last_byte(flag.as_bytes(), b'-').filter(|_| flag.starts_with('-')).and_then(|at| flag.get(at + 1..));
     matches!(name, Some("m" | "message" | "title" | "body" | "description" | "comment" | "note" | "reason" | "summary"))
 }
 
@@ -59,14 +60,15 @@ impl<'a> Analysis<'a> {
 
     /// Looks among an unknown program's arguments for addresses and for commands.
     fn suspect(&mut self, args: &[Arg<'a>], world: &World<'a>) {
+        let is_gap = |_, byte| matches!(byte, b' ' | b'\n');
         let mut previous = "";
         for arg in args {
             let raw = arg.text.raw();
-            let (flag, value) = raw.split_once('=').filter(|_| raw.starts_with('-')).unwrap_or((previous, raw));
+            let (flag, value) = scan::split_once(raw, b'=').filter(|_| raw.starts_with('-')).unwrap_or((previous, raw));
             previous = raw;
             if takes_prose(flag) {
                 continue;
-            } else if value.contains([' ', '\n']) {
+            } else if scan::find(value.as_bytes(), 0, |block| block.within(b'\n', b' '), is_gap).is_some() {
                 self.guess_command_line(arg.with(value), world);
             } else if is_address(value) {
                 self.note(Kind::Unknown { what: Unknown::Argument, risky: true }, Text::new(value), arg.span);
@@ -76,7 +78,7 @@ impl<'a> Analysis<'a> {
     }
 
     fn is_command_name(&self, word: &str) -> bool {
-        let is_installed = !word.contains('/') || word.starts_with('/');
+        let is_installed = scan::find_byte(word.as_bytes(), 0, b'/').is_none_or(|at| at == 0);
         is_installed && self.program_named(paths::name(word)).is_some()
     }
 

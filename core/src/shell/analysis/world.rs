@@ -120,9 +120,8 @@ impl<'a> World<'a> {
 
     /// Whether they differ in their status at most.
     pub fn is_like(&self, other: &Self) -> bool {
-        let same_names = || self.names.is_same(other.names) || self.names.differences(other.names).next().is_none();
-        let same_folder = core::ptr::eq(self.cwd.raw(), other.cwd.raw()) || self.cwd == other.cwd;
-        self.flow == other.flow && same_folder && self.output == other.output && same_names()
+        let same_folder = || core::ptr::eq(self.cwd.raw(), other.cwd.raw()) || self.cwd == other.cwd;
+        self.flow == other.flow && self.names.agrees_with(other.names) && same_folder() && self.output == other.output
     }
 
     /// A world that covers both, which must have the same flow.

@@ -9,14 +9,16 @@ use super::{
 
 impl<'a> Parser<'a> {
     /// Whether the word under the cursor starts with `name=`, `name+=` or `name[`.
-    #[inline]
+    #[inline(always)]
     pub fn at_assignment(&mut self) -> bool {
+        let bytes = self.bytes_from(self.position());
+        bytes.iter().find(|byte| !class::is(**byte, NAME)).is_some_and(|after| *after != b' ')
+            && self.at_assigned_name()
+    }
+
+    fn at_assigned_name(&mut self) -> bool {
         let start = self.position();
         if !class::starts_name(self.byte_at(start)) {
-            return false;
-        }
-        let bytes = self.bytes_from(start);
-        if bytes.iter().find(|byte| !class::is(**byte, NAME)).is_none_or(|after| *after == b' ') {
             return false;
         }
         self.skip(NAME);

@@ -53,17 +53,10 @@ pub fn candidates(block: Block, classes: u8) -> u32 {
     if classes == EXPANDS {
         block.equal(END) | block.within(b'"', b'$') | block.equal(b'\\') | block.equal(b'`')
     } else if classes & (PUNCTUATION | NAME | DIGIT) == 0 {
-        let near_letters = block.within(b';', b'?') | block.within(b'[', b'`') | block.within(b'{', b'~');
-        block.within(END, b'*') | (near_letters & !block.equal(b'_'))
+        (block.letters() | block.within(b'+', b':') | block.equal(b'_')) ^ u32::from(u16::MAX)
     } else {
         u32::from(u16::MAX)
     }
-}
-
-/// Whether a token that starts with `byte` is sure to be a word, and no operator, comment or descriptor.
-#[inline]
-pub fn starts_plain_word(byte: u8) -> bool {
-    matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'-' | b'.' | b'/' | b'"' | b'\'')
 }
 
 #[inline]
@@ -73,4 +66,19 @@ pub fn starts_name(byte: u8) -> bool {
 
 pub fn is_name(text: &str) -> bool {
     text.bytes().next().is_some_and(starts_name) && text.bytes().all(|byte| is(byte, NAME))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn candidates_miss_no_byte_of_a_class() {
+        for classes in [EXPANDS, META, WORD_BREAK, WORD_BREAK | LIVE] {
+            for byte in 0..=u8::MAX {
+                let found = crate::scan::find(&[byte; 16], 0, |block| candidates(block, classes), |_, _| true);
+                assert!(found.is_some() || !is(byte, classes), "{byte}");
+            }
+        }
+    }
 }

@@ -103,7 +103,7 @@ impl<'a> Parser<'a> {
     }
 
     /// What kind of command starts at the next token.
-    #[inline]
+    #[inline(always)]
     pub fn start(&mut self) -> Start {
         match self.next_token() {
             b'(' => Start::Parenthesis,
@@ -162,7 +162,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_step(&mut self, negated: bool) -> Parsed {
         let command = Command::Simple { assignments: &[], words: &[] };
         let span = self.span_from(self.position());
@@ -322,7 +322,7 @@ impl<'a> Parser<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn takes_arrays(name: &Word<'_>) -> bool {
     matches!(
         name.content,

@@ -164,8 +164,8 @@ impl<'a> Parser<'a> {
     }
 
     pub fn line_end(&self, start: usize) -> usize {
-        let bytes = self.bytes_from(start);
-        start + memchr::memchr(b'\n', bytes).unwrap_or(bytes.len())
+        let bytes = self.source.text.as_bytes();
+        scan::find_byte(bytes, start, b'\n').unwrap_or(bytes.len().max(start))
     }
 
     /// Moves to the next token that is not a newline, past the heredocs on the way. Tells whether a line ended.

@@ -8,6 +8,7 @@ use super::{
     parser::{Parsed, Parser},
     tree::{Content, Part, Word},
 };
+use crate::scan;
 
 #[derive(Clone, Copy)]
 pub struct Heredoc<'a> {
@@ -64,8 +65,7 @@ impl<'a> Parser<'a> {
 
     /// Moves past the delimiter's line, and gives the end of the body. The end of the text also ends a body.
     fn find_delimiter(&mut self, heredoc: &Heredoc<'a>) -> Parsed<usize> {
-        while !self.at_end() {
-            let start = self.position();
+        while let Some(start) = self.next_possible_delimiter(heredoc) {
             let first_end = self.line_end(start);
             let mut end = first_end;
             while !heredoc.quoted && self.is_escaped_newline(start, end) {
@@ -87,7 +87,22 @@ impl<'a> Parser<'a> {
             }
             return Ok(start);
         }
+        self.seek(self.source.text.len());
         Ok(self.position())
+    }
+
+    /// The start of the next line that could end the body. Only where no lines are joined does the first byte tell.
+    fn next_possible_delimiter(&self, heredoc: &Heredoc<'a>) -> Option<usize> {
+        let (bytes, start) = (self.bytes_from(0), self.position());
+        let initial = heredoc.delimiter.bytes().next().filter(|_| heredoc.quoted);
+        let is_possible = |at: usize| {
+            bytes.get(at).is_some_and(|byte| *byte == b'\t' || initial.is_none_or(|initial| *byte == initial))
+        };
+        if is_possible(start) {
+            return Some(start);
+        }
+        let is_before = |at: usize, byte| byte == b'\n' && is_possible(at + 1);
+        scan::find(bytes, start, |block| block.equal(b'\n'), is_before).map(|at| at + 1)
     }
 
     fn is_escaped_newline(&self, line_start: usize, position: usize) -> bool {

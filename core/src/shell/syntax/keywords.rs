@@ -44,7 +44,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The reserved word under the cursor, if any.
-    #[inline]
+    #[inline(always)]
     pub fn keyword(&self) -> Option<Keyword> {
         let first = self.byte_at(self.position());
         if !matches!(first, b'!' | b'{' | b'}' | b'[' | b']' | b'c'..=b'f' | b'i' | b's'..=b'u' | b'w') {
@@ -60,6 +60,11 @@ impl<'a> Parser<'a> {
         {
             return None;
         }
+        self.spelled_keyword()
+    }
+
+    #[inline(never)]
+    fn spelled_keyword(&self) -> Option<Keyword> {
         Some(match self.plain_word()?.0 {
             "!" => Keyword::Bang,
             "time" => Keyword::Time,

@@ -70,7 +70,7 @@ pub fn parse<'a>(arena: &'a Bump, source: &'a str, origin: Origin, depth: u32) -
     if let Some(span) = parser.first_doubt() {
         parser.prepend_unreadable_step(span);
     }
-    Script { list: parser.steps.take(0), error }
+    Script { list: parser.steps.take_all(), error }
 }
 
 /// Parses text that bash expands as if in double quotes: an arithmetic expression or a subscript held in a value.

@@ -36,7 +36,19 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads a number or `{name}` if an operator follows it directly.
+    #[inline]
     fn descriptor(&mut self) -> Descriptor<'a> {
+        match self.bytes_from(self.position()) {
+            [digit @ b'0'..=b'9', b'<' | b'>', next, ..] if !matches!(next, b'(' | b'\\') => {
+                self.advance(1);
+                Descriptor::Number(u32::from(digit - b'0'))
+            }
+            _ => self.any_descriptor(),
+        }
+    }
+
+    #[inline(never)]
+    fn any_descriptor(&mut self) -> Descriptor<'a> {
         let start = self.position();
         let descriptor = if self.eat(b'{') {
             let name = self.run(NAME);

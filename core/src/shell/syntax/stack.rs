@@ -58,14 +58,24 @@ impl<'a, T: Copy> Stack<'a, T> {
     /// Moves everything above `mark` into a slice of its own.
     #[inline]
     pub fn take(&mut self, mark: usize) -> &'a [T] {
-        if self.mark() <= mark { &[] } else { self.take_some(mark) }
+        if self.mark() <= mark {
+            &[]
+        } else if mark == 0 && self.0.len() * 2 >= self.0.capacity() {
+            self.take_all()
+        } else {
+            self.copy_out(mark)
+        }
     }
 
-    fn take_some(&mut self, mark: usize) -> &'a [T] {
+    /// Gives the stack itself away, with whatever room is left in it.
+    #[inline]
+    pub fn take_all(&mut self) -> &'a [T] {
+        let empty = Vec::new_in(self.0.bump());
+        core::mem::replace(&mut *self.0, empty).into_bump_slice()
+    }
+
+    fn copy_out(&mut self, mark: usize) -> &'a [T] {
         let arena = self.0.bump();
-        if mark == 0 && self.0.len() * 2 >= self.0.capacity() {
-            return core::mem::replace(&mut *self.0, Vec::new_in(arena)).into_bump_slice();
-        }
         let taken: &[T] = match self.above(mark) {
             [only] => core::slice::from_ref(arena.alloc(*only)),
             items if items.len() >= LONG.max(mark) => return self.give_away(mark),
@@ -77,9 +87,7 @@ impl<'a, T: Copy> Stack<'a, T> {
 
     #[cold]
     fn give_away(&mut self, mark: usize) -> &'a [T] {
-        let empty = Vec::new_in(self.0.bump());
-        let all = core::mem::replace(&mut *self.0, empty).into_bump_slice();
-        let (kept, taken) = all.split_at_checked(mark).unwrap_or_default();
+        let (kept, taken) = self.take_all().split_at_checked(mark).unwrap_or_default();
         self.0.extend_from_slice_copy(kept);
         taken
     }

@@ -3,7 +3,7 @@
 use bumpalo::collections::String;
 
 use super::{
-    class::{self, EXPANDS, LIVE, NAME, WORD_BREAK},
+    class::{self, EXPANDS, LIVE, META, NAME, WORD_BREAK},
     parser::{Parsed, Parser},
     parts::Context,
     tree::{Content, Part, Word},
@@ -29,7 +29,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the word under the cursor if it is one run of plain or of quoted text, as most are. Tells whether it was.
-    #[inline]
+    #[inline(always)]
     pub fn quick_word(&mut self) -> Parsed<bool> {
         let start = self.position();
         let Some((text, end)) = self.quick_word_at(start) else { return Ok(false) };
@@ -42,8 +42,10 @@ impl<'a> Parser<'a> {
     pub fn plain_arguments(&mut self) -> Parsed {
         let (bytes, mut position) = (self.bytes_from(0), self.position());
         while let Some([b' ', first, ..]) = bytes.get(position..)
-            && class::starts_plain_word(*first)
+            && !class::is(*first, META)
+            && *first != b'#'
             && let Some((text, end)) = self.quick_word_at(position + 1)
+            && !(first.is_ascii_digit() && matches!(self.byte_at(end), b'<' | b'>'))
         {
             self.words.push(Word { content: Content::Literal(text), span: self.span(position + 1, end) });
             self.count_node()?;

@@ -4,7 +4,10 @@ use alloc::{format, string::String};
 
 use url::{Host, Url};
 
-use crate::text::{Hole, Text};
+use crate::{
+    scan,
+    text::{Hole, Text},
+};
 
 pub struct Address {
     /// `host` or `host:port`. If programs could disagree on it, it holds a hole, which no allowed host matches.
@@ -31,19 +34,22 @@ fn split_scheme(address: &str) -> Option<(&str, &str)> {
         scheme.starts_with(|c: char| c.is_ascii_alphabetic())
             && scheme.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.'))
     };
-    address.split_once("://").filter(|(scheme, _)| is_scheme(scheme))
+    let (scheme, rest) = scan::split_once(address, b':')?;
+    Some((scheme, rest.strip_prefix("//").filter(|_| is_scheme(scheme))?))
 }
 
 /// Whether a word is plainly a URL or `user@host:path`.
 pub fn is_address(word: &str) -> bool {
     match split_scheme(word) {
         Some((scheme, rest)) => !rest.is_empty() && !rest.starts_with('/') && scheme != "file",
-        None => word.split_once(':').and_then(|(login, _)| login.split_once('@')).is_some_and(|(user, host)| {
-            let is_name =
-                |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "._-".contains(c));
-            // Not `image@sha256:…` or `package@npm:other`.
-            is_name(user) && is_name(host) && (host.contains('.') || word.contains(":/") || word.contains(":~"))
-        }),
+        None => {
+            scan::split_once(word, b':').and_then(|(login, _)| login.split_once('@')).is_some_and(|(user, host)| {
+                let is_name =
+                    |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "._-".contains(c));
+                // Not `image@sha256:…` or `package@npm:other`.
+                is_name(user) && is_name(host) && (host.contains('.') || word.contains(":/") || word.contains(":~"))
+            })
+        }
     }
 }
 

@@ -14,6 +14,8 @@ mod roles;
 mod transfer;
 mod wrappers;
 
+use core::mem::ManuallyDrop;
+
 pub(super) use address::is_address;
 
 use super::{
@@ -87,7 +89,8 @@ impl<'a> Analysis<'a> {
         world: &mut World<'a>,
     ) {
         // The arena frees it.
-        let call = core::mem::ManuallyDrop::new(Call::new(self.arena, program, name.text.raw(), name.span, args));
+        let mut call = ManuallyDrop::new(Call::blank(self.arena, program, name.text.raw(), name.span, args.len()));
+        call.read(self.arena, args);
         if call.has_unknown_subcommand()
             && let Some(own) =
                 core::iter::successors(Some(program), |it| it.next_description(call.name, self.own_programs))
@@ -133,8 +136,21 @@ impl<'a> Analysis<'a> {
     }
 
     /// Settles what other roles depend on: the working folder and the reach of recursion.
-    #[inline(never)]
+    #[inline]
     fn prepare(&mut self, run: &mut Run<'_, 'a>) {
+        let call = run.call;
+        if call.mentions(Role::Chdir) || call.mentions(Role::Base) {
+            self.prepare_folders(run);
+        }
+        if NARROWING.into_iter().any(|modifier| call.has(modifier))
+            || [Role::Only, Role::Skip, Role::SkipFolder].into_iter().any(|role| call.mentions(role))
+        {
+            run.sweep = self.sweep_for(call);
+        }
+    }
+
+    #[inline(never)]
+    fn prepare_folders(&mut self, run: &mut Run<'_, 'a>) {
         let call = run.call;
         if call.mentions(Role::Chdir) {
             for folder in call.values(Role::Chdir) {
@@ -148,11 +164,6 @@ impl<'a> Analysis<'a> {
             // Each applies to the operands between it and the next, which we do not follow.
             let base = bases.next().map(|base| if bases.next().is_some() { Hole::Unknown.text() } else { base.text });
             run.base = base.map_or(run.base, |base| paths::join(self.arena, run.world.cwd, base));
-        }
-        if NARROWING.into_iter().any(|modifier| call.has(modifier))
-            || [Role::Only, Role::Skip, Role::SkipFolder].into_iter().any(|role| call.mentions(role))
-        {
-            run.sweep = self.sweep_for(call);
         }
     }
 
