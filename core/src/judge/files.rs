@@ -21,14 +21,17 @@ impl<'a> Judge<'_, 'a> {
             return;
         }
         if self.view.is_blank() && paths::is_ordinary(path.raw()) {
-            if access == Access::Read && sweep.is_none() && !self.has_layers && self.is_plain_read(path.raw()) {
+            let named = Named::ordinary(path.raw(), self.context.home);
+            let is_plain_read = access == Access::Read && sweep.is_none() && !self.has_layers;
+            // Most accesses are such reads, in the workspace and of no secret.
+            if is_plain_read && paths::below(self.context.workspace, path.raw()).is_some() && !named.is_secret() {
                 return self.decision.effects.push(Effect {
                     kind: EffectKind::Read,
                     target: path.raw().into(),
                     span: self.span,
                 });
             }
-            return self.reached(access, path.raw(), sweep);
+            return self.reached_as(&named, access, path.raw(), sweep);
         }
         if self.view.is_blank() && scan::is_ascii(path.raw()) {
             return self.reached(access, paths::normalise(self.arena, path.raw()), sweep);
@@ -38,7 +41,7 @@ impl<'a> Judge<'_, 'a> {
         let written = paths::normalise(self.arena, path.raw());
         // A link named `.env` or `.zshrc` is what its name says, wherever it leads.
         if resolved.as_ref().is_none_or(|resolved| !resolved.contains(&written)) {
-            self.by_name(access, written, place(written, self.context));
+            self.by_name(&Named::new(written, self.context.home), access, written, place(written, self.context));
         }
         match resolved {
             Some(resolved) => resolved.into_iter().for_each(|path| self.reached(access, path, sweep)),
@@ -47,14 +50,12 @@ impl<'a> Judge<'_, 'a> {
         }
     }
 
-    /// Whether an ordinary path is in the workspace and no secret. Most accesses are such reads.
-    #[inline]
-    fn is_plain_read(&self, path: &str) -> bool {
-        paths::below(self.context.workspace, path).is_some() && !names::ordinary_is_secret(path, self.context.home)
-    }
-
     /// Judges a normal path whose links are resolved, up to its first wildcard.
     pub(super) fn reached(&mut self, access: Access, path: &'a str, sweep: Option<&'a Sweep<'a>>) {
+        self.reached_as(&Named::new(path, self.context.home), access, path, sweep);
+    }
+
+    fn reached_as(&mut self, named: &Named<'_>, access: Access, path: &'a str, sweep: Option<&'a Sweep<'a>>) {
         let place = place(path, self.context);
         if place == Place::Stream && !matches!(access, Access::Delete | Access::MoveAway | Access::Execute) {
             return;
@@ -77,7 +78,7 @@ impl<'a> Judge<'_, 'a> {
         if self.has_layers {
             self.confine_path(access, path);
         }
-        if !self.by_name(access, path, place) {
+        if !self.by_name(named, access, path, place) {
             self.by_place(access, path, place);
             if is_pattern || sweep.is_some() {
                 self.matches(access, path, sweep);
@@ -91,7 +92,10 @@ impl<'a> Judge<'_, 'a> {
 
     /// The rule that guards this path by its name, against this access.
     pub(super) fn guard_of(&self, access: Access, path: &str, place: Place<'_>) -> Option<Rule> {
-        let named = Named::new(path, self.context.home);
+        self.guard_as(&Named::new(path, self.context.home), access, path, place)
+    }
+
+    fn guard_as(&self, named: &Named<'_>, access: Access, path: &str, place: Place<'_>) -> Option<Rule> {
         match access {
             Access::List | Access::Execute | Access::WorkIn => None,
             Access::Read | Access::ReadTracked => named.is_secret().then_some(Rule::SecretRead),
@@ -115,13 +119,13 @@ impl<'a> Judge<'_, 'a> {
     }
 
     /// Returns whether it denied, which leaves nothing more to say of the path.
-    fn by_name(&mut self, access: Access, path: &str, place: Place<'_>) -> bool {
+    fn by_name(&mut self, named: &Named<'_>, access: Access, path: &str, place: Place<'_>) -> bool {
         if self.has_layers
             && let Some(rule) = self.own_guard_of(access, path)
         {
             self.object(rule, path);
         }
-        let Some(rule) = self.guard_of(access, path, place) else { return false };
+        let Some(rule) = self.guard_as(named, access, path, place) else { return false };
         if let (Rule::ReviewManifest, Some(change)) = (rule, self.change) {
             self.manifest(path, change);
             return false;

@@ -39,7 +39,7 @@ fn folded(path: &str) -> Cow<'_, str> {
     // Holes need no folding, and each is three bytes that start with these two.
     let bytes = path.as_bytes();
     let is_foreign = |at: usize, byte: u8| byte >= 0xc0 && bytes.get(at..at + 2) != Some(&[0xef, 0xb7]);
-    if scan::find(bytes, 0, |block| block.within(0xc0, 0xff), is_foreign).is_none() {
+    if scan::is_ascii(path) || scan::find(bytes, 0, |block| block.within(0xc0, 0xff), is_foreign).is_none() {
         return Cow::Borrowed(path);
     }
     let visible = path.chars().filter(|c| !is_invisible(*c));
@@ -50,11 +50,36 @@ fn folded(path: &str) -> Cow<'_, str> {
 pub struct Named<'p> {
     path: Cow<'p, str>,
     home: &'p str,
+    /// Where its first hidden component starts, or else its last. No listed name can start earlier.
+    telling: usize,
+    is_hidden: bool,
 }
 
 impl<'p> Named<'p> {
     pub fn new(path: &'p str, home: &'p str) -> Self {
-        Self { path: folded(path), home }
+        let path = folded(path);
+        let hidden = paths::from_first_dot(&path);
+        let name = || paths::name(&path).len() + path.bytes().rev().take_while(|byte| *byte == b'/').count();
+        let (telling, is_hidden) = (path.len() - hidden.map_or_else(name, str::len), hidden.is_some());
+        Self { path, home, telling, is_hidden }
+    }
+
+    /// For a path that is known to be [ordinary](paths::is_ordinary).
+    #[inline]
+    pub fn ordinary(path: &'p str, home: &'p str) -> Self {
+        let telling = scan::find_last_byte(path.as_bytes(), b'/').map_or(0, |slash| slash + 1);
+        Self { path: Cow::Borrowed(path), home, telling, is_hidden: false }
+    }
+
+    /// The first answer of `look_up` for a component that could be listed, and the path from there on.
+    #[inline(always)]
+    fn find_listed<T>(&self, look_up: impl Fn(&str, &str) -> Option<T>) -> Option<T> {
+        let rest = self.path.get(self.telling..)?;
+        if self.is_hidden {
+            return tails(rest).find_map(|(first, tail)| look_up(first, tail));
+        }
+        let name = if rest.ends_with('/') { paths::name(rest) } else { rest };
+        look_up(name, name)
     }
 
     fn anchored(&self, in_home: &Table, on_system: &Table) -> Option<Rule> {
@@ -77,24 +102,19 @@ impl<'p> Named<'p> {
         }
     }
 
+    #[inline]
     pub fn is_secret(&self) -> bool {
         let is_placeholder = |name: &str| {
             is_named(".env.*", name)
                 && name.split(['.', '-', '_']).skip(2).any(|part| tables::PLACEHOLDER_MARKS.holds(part))
         };
-        let is_listed =
-            |(first, tail): (&str, &str)| tables::SECRETS.rule(first, tail).is_some() && !is_placeholder(tail);
-        // What is listed is hidden, or else is the file's own name.
-        let name = paths::name(&self.path);
-        let anywhere = paths::from_first_dot(&self.path)
-            .map_or_else(|| is_listed((name, name)), |rest| tails(rest).any(is_listed));
+        let anywhere = self
+            .find_listed(|first, tail| tables::SECRETS.rule(first, tail).filter(|_| !is_placeholder(tail)))
+            .is_some();
         anywhere || self.anchored(&tables::SECRETS_IN_HOME, &tables::SECRETS_ON_SYSTEM).is_some()
     }
 
     pub fn protection(&self) -> Option<Rule> {
-        // As with secrets, what is listed is hidden or is the file's own name.
-        let name = paths::name(&self.path);
-        let mut candidates = tails(paths::from_first_dot(&self.path).unwrap_or(name));
         let installed = || {
             let bytes = self.path.as_bytes();
             let is_ours = |at: usize, _| {
@@ -105,17 +125,9 @@ impl<'p> Named<'p> {
                 .find_map(|(first, tail)| tables::INSTALLED.strip(first, tail))
                 .map(|_| Rule::ProtectedLoadwall)
         };
-        let anywhere = candidates.find_map(|(first, tail)| tables::PROTECTED.rule(first, tail)).or_else(installed);
+        let anywhere = self.find_listed(|first, tail| tables::PROTECTED.rule(first, tail)).or_else(installed);
         anywhere.or_else(|| self.anchored(&tables::PROTECTED_IN_HOME, &tables::PROTECTED_ON_SYSTEM))
     }
-}
-
-/// [`Named::is_secret`] for a path that is known to be [ordinary](paths::is_ordinary).
-#[inline]
-pub fn ordinary_is_secret(path: &str, home: &str) -> bool {
-    let (name, named) = (paths::name(path), Named { path: Cow::Borrowed(path), home });
-    tables::SECRETS.rule_at_start(name).is_some()
-        || named.anchored(&tables::SECRETS_IN_HOME, &tables::SECRETS_ON_SYSTEM).is_some()
 }
 
 /// Why a change to `path`, which is relative to its project, needs a person's eye.
@@ -171,7 +183,7 @@ pub fn pointed_at(table: &Table, pattern: &str) -> Option<(Rule, &'static str)> 
         let literal_start = first.get(..first.bytes().take_while(u8::is_ascii).count()).unwrap_or_default();
         if literal_start == first {
             let is_possible = |listed: &str| starts_alike(listed, first) && points_at(listed, tail);
-            return if table.admits(first) { table.find(is_possible) } else { None };
+            return if table.admits(first) { table.find_for(first, &is_possible) } else { None };
         }
         if glob::tree(first).is_some() || !paths::components(tail).take(2).any(is_pointed) {
             return None;

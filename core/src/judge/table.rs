@@ -1,12 +1,31 @@
 //! Lists of path names, with a filter built at compile time that turns most paths away at a glance.
 
-use crate::{paths::split_first, rules::Rule};
+use crate::{paths::split_first, rules::Rule, scan};
+
+/// A longer list stops the build.
+const MOST_NAMES: usize = 256;
+/// The mark of a name that can start in many ways.
+const ANY_MARK: u8 = 0;
 
 /// A set of sketches of the listed names' first components: a few letters, and the length if it is fixed.
 struct Filter {
     sketches: [u64; 128],
     /// A bit for each letter that a name can start with.
-    initials: u128,
+    initials: [u64; 2],
+    /// Each name's [`mark`], in order.
+    marks: [u8; MOST_NAMES],
+    count: usize,
+}
+
+/// A digest of the first component's first three letters.
+const fn mark(path: &[u8]) -> u8 {
+    let letters = match path {
+        [] | [b'/', ..] => [0; 4],
+        [a] | [a, b'/', ..] => [*a, 0, 0, 0],
+        [a, b] | [a, b, b'/', ..] => [*a, *b, 0, 0],
+        [a, b, c, ..] => [*a, *b, *c, 0],
+    };
+    (sketch(letters, 0) >> 5) as u8 | 1
 }
 
 const fn sketch(letters: [u8; 4], length: usize) -> usize {
@@ -30,7 +49,7 @@ const fn sketches(name: &[u8]) -> [usize; 4] {
 }
 
 impl Filter {
-    const EMPTY: Self = Self { sketches: [0; 128], initials: 0 };
+    const EMPTY: Self = Self { sketches: [0; 128], initials: [0; 2], marks: [ANY_MARK; MOST_NAMES], count: 0 };
 
     #[expect(clippy::indexing_slicing, reason = "it runs at compile time, where a bad index stops the build")]
     const fn with(mut self, mut names: &[&str]) -> Self {
@@ -51,15 +70,33 @@ impl Filter {
                 Some(_) => last,
             };
             self.sketches[bit / 64] |= 1 << (bit % 64);
-            self.initials |= if name[0] == b'*' { u128::MAX } else { 1 << name[0] | 1 << name[0].to_ascii_uppercase() };
+            let initials: u128 =
+                if name[0] == b'*' { u128::MAX } else { 1 << name[0] | 1 << name[0].to_ascii_uppercase() };
+            self.initials = [self.initials[0] | initials as u64, self.initials[1] | (initials >> 64) as u64];
+            self.marks[self.count] =
+                if matches!(name, [b'*', ..] | [_, b'*', ..] | [_, _, b'*', ..]) { ANY_MARK } else { mark(name) };
+            self.count += 1;
             names = rest;
         }
         self
     }
 
+    /// The numbers of the names that the relative `path` could start with, in order.
+    fn candidates(&self, path: &str) -> impl Iterator<Item = usize> {
+        let (marks, wanted) = (self.marks.get(..self.count.max(16)).unwrap_or_default(), mark(path.as_bytes()));
+        let select = move |block: scan::Block| block.equal(wanted) | block.equal(ANY_MARK);
+        let mut start = 0;
+        core::iter::from_fn(move || {
+            let found = scan::find(marks, start, select, |_, _| true).filter(|at| *at < self.count)?;
+            start = found + 1;
+            Some(found)
+        })
+    }
+
     #[inline(always)]
     fn admits_initial(&self, path: &str) -> bool {
-        path.bytes().next().is_some_and(|initial| self.initials >> (initial & 127) & 1 != 0)
+        let bit = |initial: u8| self.initials.get(usize::from(initial / 64 % 2)).unwrap_or(&0) >> (initial % 64);
+        path.bytes().next().is_some_and(|initial| bit(initial) & 1 != 0)
     }
 
     #[inline]
@@ -129,7 +166,12 @@ impl List {
     /// If the relative `path`, whose first component is `first`, starts with a listed name, what follows that.
     #[inline]
     pub fn strip<'p>(&self, first: &str, path: &'p str) -> Option<&'p str> {
-        if self.filter.admits(first) { self.names.iter().find_map(|listed| strip_listed(listed, path)) } else { None }
+        if self.filter.admits(first) { self.strip_admitted(path) } else { None }
+    }
+
+    #[inline(never)]
+    fn strip_admitted<'p>(&self, path: &'p str) -> Option<&'p str> {
+        self.filter.candidates(path).find_map(|number| strip_listed(self.names.get(number)?, path))
     }
 
     #[inline]
@@ -173,14 +215,48 @@ impl Table {
     #[inline]
     pub fn rule(&self, first: &str, path: &str) -> Option<Rule> {
         if self.admits(first) {
-            self.find(|listed| strip_listed(listed, path).is_some()).map(|(rule, _)| rule)
+            self.find_for(path, &|listed| strip_listed(listed, path).is_some()).map(|(rule, _)| rule)
         } else {
             None
         }
     }
 
+    /// [`find`](Self::find) among the names whose first component could be that of the relative `path`.
+    #[inline(never)]
+    pub fn find_for(&self, path: &str, is_wanted: &dyn Fn(&str) -> bool) -> Option<(Rule, &'static str)> {
+        self.filter.candidates(path).filter_map(|number| self.numbered(number)).find(|(_, listed)| is_wanted(listed))
+    }
+
+    fn numbered(&self, mut number: usize) -> Option<(Rule, &'static str)> {
+        for (rule, names) in self.groups {
+            match names.get(number) {
+                Some(name) => return Some((*rule, name)),
+                None => number -= names.len(),
+            }
+        }
+        None
+    }
+
     #[inline(never)]
     pub fn find(&self, mut is_wanted: impl FnMut(&'static str) -> bool) -> Option<(Rule, &'static str)> {
         self.groups.iter().find_map(|(rule, names)| Some((*rule, *names.iter().find(|listed| is_wanted(listed))?)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{super::sensitive, strip_listed};
+
+    #[test]
+    fn the_filter_hides_no_listed_name() {
+        for table in [&sensitive::SECRETS, &sensitive::SECRETS_IN_HOME, &sensitive::PROTECTED, &sensitive::REVIEWED] {
+            for listed in table.groups.iter().flat_map(|(_, names)| *names) {
+                for path in [listed.replace('*', "x"), listed.replace('*', "longer").to_ascii_uppercase()] {
+                    let unfiltered = table.find(|listed| strip_listed(listed, &path).is_some());
+                    assert!(unfiltered.is_some(), "{path}");
+                    assert_eq!(table.rule_at_start(&path), unfiltered.map(|(rule, _)| rule), "{path}");
+                }
+            }
+        }
     }
 }
