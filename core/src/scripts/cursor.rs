@@ -45,10 +45,13 @@ impl<'a> Cursor<'a> {
         self.eat(byte).then_some(())
     }
 
+    #[inline]
     pub fn skip(&mut self, wanted: impl Fn(u8) -> bool) {
-        while self.peek().is_some_and(&wanted) {
-            self.at += 1;
+        let (bytes, mut at) = (self.text.as_bytes(), self.at);
+        while bytes.get(at).is_some_and(|byte| wanted(*byte)) {
+            at += 1;
         }
+        self.at = at;
     }
 
     /// Reads a regex up to and past `delimiter`. Languages differ only in where a `bracket` expression ends.
@@ -85,6 +88,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The text from `start` to here. Both must be next to an ASCII byte or an end.
+    #[inline]
     pub fn since(&self, start: usize) -> &'a str {
         self.text.get(start..self.at).unwrap_or_default()
     }
@@ -107,7 +111,7 @@ impl<'a> Cursor<'a> {
     /// The text before the next `end`, or all that is left.
     pub fn up_to(&mut self, end: u8) -> &'a str {
         let start = self.at;
-        self.at += crate::scan::find_byte(self.rest(), 0, end).unwrap_or(self.rest().len());
+        self.at = crate::scan::find_byte(self.text.as_bytes(), start, end).unwrap_or(self.text.len().max(start));
         self.since(start)
     }
 
@@ -139,6 +143,6 @@ impl<'a> Cursor<'a> {
     }
 }
 
-pub fn is_word(byte: u8) -> bool {
+pub const fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }

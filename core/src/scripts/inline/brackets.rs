@@ -74,8 +74,8 @@ impl<'a> Reader<'_, 'a> {
         if self.outer.len() >= DEEPEST {
             return self.give_up();
         }
-        let inner = Frame { opener, first_item: self.items.len(), ..Frame::default() };
-        self.outer.push(mem::replace(&mut self.frame, inner));
+        self.outer.push(self.frame);
+        self.frame = Frame { opener, first_item: self.items.len(), ..Frame::default() };
     }
 
     pub fn open(&mut self, bracket: &str) {
@@ -106,7 +106,9 @@ impl<'a> Reader<'_, 'a> {
     pub fn open_call(&mut self, is_bare: bool) {
         let (callee, receiver) = (self.frame.current.unwrap_or_default(), self.frame.receiver);
         self.push(if is_bare { Opener::BareCall(callee) } else { Opener::Call(callee) });
-        self.items.extend(receiver.map(Value::item));
+        if let Some(receiver) = receiver {
+            self.items.push(receiver.item());
+        }
         self.frame.element = match (callee, receiver) {
             (Value::Api(Api::Each), Some(receiver)) => self.element(receiver),
             (Value::Api(Api::Fetch | Api::Send), _) => Value::download(),
@@ -146,16 +148,18 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn close_frame(&mut self) {
-        let target = self.frame.target;
+        let assigned = self.frame.target.as_ref().filter(|(_, is_loop)| !is_loop).map(|(target, _)| target.name);
         self.finish_assignment();
         self.end_item();
-        if let (Some((target, false)), Some(last)) = (target, self.items.last_mut()) {
+        if let (Some(name), Some(last)) = (assigned, self.items.last_mut()) {
             // It may turn out to be a parameter with a default.
-            last.name = target.name;
+            last.name = name;
         }
         self.leave_scopes(None);
-        let Some(outer) = self.outer.pop() else { return self.end_statement() };
-        let Frame { opener, first_item, is_computed, .. } = mem::replace(&mut self.frame, outer);
+        let Some(outer) = self.outer.last() else { return self.end_statement() };
+        let Frame { opener, first_item, is_computed, .. } = self.frame;
+        self.frame = *outer;
+        self.outer.pop();
         let mut all = mem::take(&mut self.items);
         let items = all.get(first_item..).unwrap_or_default();
         match (opener, items) {

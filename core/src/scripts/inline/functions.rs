@@ -19,6 +19,16 @@ use crate::text::{Hole, Text};
 /// Stands on both sides of a parameter's function and position.
 const MARK: Hole = Hole::Listing;
 
+/// A name as a key. Most comparisons end at the number, which is quicker than the text.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Name<'a>(u64, &'a str);
+
+impl<'a> Name<'a> {
+    pub fn new(name: &'a str) -> Self {
+        Self(crate::programs::key(name.as_bytes()), name)
+    }
+}
+
 pub struct Function<'a> {
     /// Each one's name, and its default.
     parameters: &'a [Item<'a>],
@@ -39,19 +49,22 @@ impl<'a> Reader<'_, 'a> {
         if self.scopes.last().is_some_and(|scope| scope.indent.is_some()) {
             self.shadow(name, value);
         } else if self.spend(size_of::<Item<'a>>() / 2) {
-            self.names.insert(name, value);
+            self.names.insert(Name::new(name), value);
         }
     }
 
     fn shadow(&mut self, name: &'a str, value: Value<'a>) {
         if self.spend(size_of::<Item<'a>>()) {
-            let old = self.names.insert(name, value);
+            let old = self.names.insert(Name::new(name), value);
             self.shadowed.push((name, old));
         }
     }
 
     /// Assigns to a name, or to the names in `a, b`, `[a, b]` or `{ a, b: c }`.
     pub fn bind_pattern(&mut self, target: Item<'a>, value: Value<'a>) {
+        if !target.name.is_empty() {
+            return self.bind(target.name, value);
+        }
         for (name, value) in self.unpack(target, value) {
             self.bind(name, value);
         }
@@ -145,7 +158,14 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// Ends the scopes that do not outlast this item or statement, or with `indent`, the line before.
+    #[inline]
     pub fn leave_scopes(&mut self, indent: Option<usize>) {
+        if self.scopes.last().is_some_and(|scope| scope.indent.is_some() == indent.is_some()) {
+            self.leave_ended_scopes(indent);
+        }
+    }
+
+    fn leave_ended_scopes(&mut self, indent: Option<usize>) {
         let depth = self.outer.len();
         while let Some(scope) = self.scopes.pop_if(|scope| match scope.indent {
             Some(own) => indent.is_some_and(|indent| indent <= own),
@@ -153,8 +173,8 @@ impl<'a> Reader<'_, 'a> {
         }) {
             for (name, old) in self.shadowed.drain(scope.first_shadowed.min(self.shadowed.len())..).rev() {
                 match old {
-                    Some(old) => self.names.insert(name, old),
-                    None => self.names.remove(name),
+                    Some(old) => self.names.insert(Name::new(name), old),
+                    None => self.names.remove(&Name::new(name)),
                 };
             }
         }

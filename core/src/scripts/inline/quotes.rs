@@ -126,7 +126,9 @@ impl<'a> Tokens<'a> {
         loop {
             let rest = self.cursor.rest();
             let select = |block: scan::Block| marks.iter().fold(0, |found, mark| found | block.equal(*mark));
-            self.cursor.at += scan::find(rest, 0, select, |_, byte| marks.contains(&byte)).unwrap_or(rest.len());
+            self.cursor.at +=
+                scan::find(rest, 0, select, |_, byte| marks.iter().fold(false, |found, mark| found | (*mark == byte)))
+                    .unwrap_or(rest.len());
             let text = self.cursor.since(start);
             let Some(byte) = self.cursor.take() else { return (text, Stop::End) };
             match (byte, self.cursor.rest()) {

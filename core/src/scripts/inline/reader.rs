@@ -10,7 +10,7 @@ use super::{
     Language::{JavaScript, Perl, Python, Ruby},
     Reading, Start,
     brackets::{Frame, Opener},
-    functions::{Function, Scope},
+    functions::{Function, Name, Scope},
     tables::{self, Api, Keyword},
     tokens::{Token, Tokens},
     values::{Item, Operator, Value},
@@ -29,7 +29,7 @@ pub struct Reader<'s, 'a> {
     pub outer: Vec<Frame<'a>>,
     /// The finished items of every open frame.
     pub items: Vec<Item<'a>>,
-    pub names: BTreeMap<&'a str, Value<'a>>,
+    pub names: BTreeMap<Name<'a>, Value<'a>>,
     /// Modules all of whose names are imported.
     pub opened: Vec<&'static str>,
     pub functions: Vec<Function<'a>>,
@@ -54,7 +54,7 @@ impl<'s, 'a> Reader<'s, 'a> {
             tokens: Tokens::new(code, start.language),
             frame: Frame::default(),
             outer: Vec::new(),
-            items: Vec::new(),
+            items: Vec::with_capacity(8),
             names: BTreeMap::new(),
             opened: Vec::new(),
             functions: Vec::new(),
@@ -71,7 +71,7 @@ impl<'s, 'a> Reader<'s, 'a> {
     }
 
     pub fn run(mut self) -> Reading<'a> {
-        while let Some(token) = self.tokens.next(self.wants_value()).filter(|_| self.work <= self.most_work) {
+        while let Some(token) = self.tokens.next_in_line(self.wants_value()).filter(|_| self.work <= self.most_work) {
             self.take(token);
         }
         self.call_without_arguments();
@@ -92,6 +92,7 @@ impl<'s, 'a> Reader<'s, 'a> {
         self.work = self.most_work + 1;
     }
 
+    #[inline]
     fn wants_value(&self) -> bool {
         match self.frame.current {
             None => true,
@@ -114,6 +115,7 @@ impl<'s, 'a> Reader<'s, 'a> {
             }
     }
 
+    #[inline(always)]
     fn take(&mut self, token: Token<'a>) {
         let language = self.start.language;
         let keyword = if let Token::Name(name) = token { tables::keyword(language, name) } else { None };
@@ -150,7 +152,7 @@ impl<'s, 'a> Reader<'s, 'a> {
     }
 
     pub fn lookup(&mut self, name: &'a str, has_sigil: bool) -> Value<'a> {
-        if let Some(value) = self.names.get(name) {
+        if let Some(value) = self.names.get(&Name::new(name)) {
             return *value;
         }
         let module = self.opened.iter().find(|module| tables::find(self.start.language, module, name).is_some());
@@ -174,10 +176,13 @@ impl<'s, 'a> Reader<'s, 'a> {
     }
 
     /// Takes the expression so far.
+    #[inline]
     pub fn value(&mut self) -> Value<'a> {
         let right = self.frame.current.take().unwrap_or_default();
         (self.frame.name, self.frame.receiver) = ("", None);
-        self.frame.left.take().map_or(right, |(left, operator)| self.operate(left, operator, right))
+        let Some((left, operator)) = self.frame.left else { return right };
+        self.frame.left = None;
+        self.operate(left, operator, right)
     }
 
     fn operator(&mut self, operator: Operator) {
@@ -361,8 +366,16 @@ impl<'s, 'a> Reader<'s, 'a> {
         self.frame.is_loop = false;
     }
 
+    #[inline]
     pub fn finish_assignment(&mut self) {
-        let Some((target, is_loop)) = self.frame.target.take() else { return };
+        if let Some((target, is_loop)) = self.frame.target {
+            self.frame.target = None;
+            self.assign(target, is_loop);
+        }
+    }
+
+    #[inline(never)]
+    fn assign(&mut self, target: Item<'a>, is_loop: bool) {
         let value = self.take_sequence().value;
         let bound = if is_loop { self.element(value) } else { value };
         self.bind_pattern(target, bound);

@@ -33,8 +33,19 @@ pub struct Tokens<'a> {
     follows_dot: bool,
 }
 
+static NAME_BYTES: [bool; 256] = {
+    let (mut table, mut byte) = ([true; 256], 0);
+    #[expect(clippy::indexing_slicing, reason = "evaluated while compiling")]
+    while byte < 128 {
+        table[byte as usize] = is_word(byte);
+        byte += 1;
+    }
+    table
+};
+
+#[inline]
 fn is_name_byte(byte: u8) -> bool {
-    is_word(byte) || !byte.is_ascii()
+    NAME_BYTES.get(usize::from(byte)) == Some(&true)
 }
 
 impl<'a> Tokens<'a> {
@@ -48,17 +59,55 @@ impl<'a> Tokens<'a> {
     }
 
     /// `wants_value` says that an operand may start here, which decides what `/`, `%` and `<<` are.
+    #[inline(never)]
     pub fn next(&mut self, wants_value: bool) -> Option<Token<'a>> {
-        if let Some(indent) = self.skip_space() {
-            return Some(Token::Line(indent));
+        self.next_in_line(wants_value)
+    }
+
+    /// [`next`](Self::next) for the main loop, which gains from knowing the kind of token without a second look.
+    #[inline(always)]
+    pub fn next_in_line(&mut self, wants_value: bool) -> Option<Token<'a>> {
+        self.cursor.skip(|byte| byte == b' ');
+        let mut first = self.cursor.peek()?;
+        if matches!(first, ..b' ' | b'\\' | b'#' | b'/') || (first == b'=' && self.language.is_perlish()) {
+            if let Some(indent) = self.skip_space() {
+                return Some(Token::Line(indent));
+            }
+            first = self.cursor.peek()?;
         }
         let follows_dot = core::mem::take(&mut self.follows_dot);
-        let (start, language) = (self.cursor.at, self.language);
-        Some(match (self.cursor.rest(), language) {
-            ([], _) => return None,
-            ([b'0'..=b'9', ..], _) => self.cursor.word().parse().map_or(Token::Opaque, Token::Number),
-            ([first, ..], _) if is_name_byte(*first) => return self.word(follows_dot),
-            ([b'$', ..], JavaScript) => return self.word(follows_dot),
+        match first {
+            b'0'..=b'9' => Some(self.number()),
+            _ if is_name_byte(first) => self.word(follows_dot),
+            b'$' if self.language == JavaScript => self.word(follows_dot),
+            b'(' => self.one_byte("("),
+            b')' => self.one_byte(")"),
+            b'[' => self.one_byte("["),
+            b']' => self.one_byte("]"),
+            b'{' => self.one_byte("{"),
+            b'}' => self.one_byte("}"),
+            b',' => self.one_byte(","),
+            b';' => self.one_byte(";"),
+            b'.' | b'=' => Some(self.symbol()),
+            _ => self.quote_or_symbol(wants_value),
+        }
+    }
+
+    #[inline(always)]
+    fn one_byte(&mut self, symbol: &'static str) -> Option<Token<'a>> {
+        self.cursor.at += 1;
+        Some(Token::Symbol(symbol))
+    }
+
+    #[inline(never)]
+    fn number(&mut self) -> Token<'a> {
+        self.cursor.word().parse().map_or(Token::Opaque, Token::Number)
+    }
+
+    #[inline(never)]
+    fn quote_or_symbol(&mut self, wants_value: bool) -> Option<Token<'a>> {
+        let start = self.cursor.at;
+        Some(match (self.cursor.rest(), self.language) {
             ([b'"' | b'\'', ..], _) | ([b'`', ..], JavaScript | Perl | Ruby) => Token::Quote(self.plain_quote("")),
             ([b'$' | b'@', ..], Perl | Ruby) => self.variable(),
             ([b'%', next, ..], Perl) if wants_value && is_word(*next) => self.variable(),
@@ -87,11 +136,13 @@ impl<'a> Tokens<'a> {
     }
 
     /// Passes over blanks and comments. If a line ends among them, returns the next one's indentation.
+    #[inline(never)]
     fn skip_space(&mut self) -> Option<usize> {
         let mut line_start = None;
         loop {
-            self.cursor.skip(|byte| matches!(byte, b' ' | b'\t' | b'\r' | 0x0c));
             match (self.cursor.rest(), self.language) {
+                ([b' ', ..], _) => self.cursor.skip(|byte| byte == b' '),
+                ([b'\t' | b'\r' | 0x0c, ..], _) => self.cursor.at += 1,
                 ([b'\n', ..], _) => {
                     self.cursor.at = self.after_heredocs.take().unwrap_or(0).max(self.cursor.at + 1);
                     line_start = Some(self.cursor.at);
@@ -111,8 +162,20 @@ impl<'a> Tokens<'a> {
         }
     }
 
+    #[inline(always)]
     fn word(&mut self, follows_dot: bool) -> Option<Token<'a>> {
-        let (start, language) = (self.cursor.at, self.language);
+        let start = self.cursor.at;
+        self.cursor.skip(is_name_byte);
+        if self.language.is_perlish() || matches!(self.cursor.peek(), Some(b'"' | b'\'' | b'$')) {
+            return self.rest_of_word(start, follows_dot);
+        }
+        Some(Token::Name(self.cursor.since(start)))
+    }
+
+    /// Goes on with a word that may hold more than letters, or start a string.
+    #[inline(never)]
+    fn rest_of_word(&mut self, start: usize, follows_dot: bool) -> Option<Token<'a>> {
+        let language = self.language;
         self.cursor.skip(|byte| is_name_byte(byte) || (byte == b'$' && language == JavaScript));
         while language == Perl && self.cursor.eat_text("::") {
             self.cursor.word();
