@@ -73,7 +73,7 @@ impl Allow {
     }
 
     fn token_for(&self, guard: &Guard, command: &str) -> Result<String, Error> {
-        let decision = guard.check_in(&Action::shell(command), self.setting.cwd.as_deref());
+        let decision = guard.check_in(&Action::shell(command), self.setting.working_folder().as_deref());
         show(&format!("{}\n\n", harmless::lines(command)))?;
         show(&format!("{}\n", explain(&decision, command)))?;
         let verdict = decision.verdict;

@@ -6,7 +6,7 @@ use std::{
     process::ExitCode,
 };
 
-use loadwall::{Action, Guard, Verdict};
+use loadwall::{Action, Verdict};
 
 use crate::{Error, allow_closed_pipe, batch::Batch, explain::explain, harmless, setting::Setting};
 
@@ -87,13 +87,13 @@ impl Subject {
 }
 
 impl Check {
-    pub fn run(mut self) -> Result<ExitCode, Error> {
-        if !self.no_fs && !self.subject.batch {
-            self.setting = self.setting.in_project();
-        }
-        let builder = self.setting.apply(Guard::builder().filesystem(!self.no_fs));
+    pub fn run(self) -> Result<ExitCode, Error> {
+        let builder = self.setting.builder(!self.no_fs);
         let guard = builder.clone().build()?;
-        let cwd = self.setting.cwd.as_deref();
+        // A line of a batch may name a workspace of its own.
+        let cwd =
+            if self.no_fs || self.subject.batch { self.setting.cwd.clone() } else { self.setting.working_folder() };
+        let cwd = cwd.as_deref();
         if self.subject.batch {
             allow_closed_pipe(Batch { builder, guard, cwd }.serve(io::stdin().lock(), io::stdout().lock()))?;
             return Ok(ExitCode::SUCCESS);

@@ -33,7 +33,7 @@ enum Task {
 impl Policy {
     pub fn run(self) -> Result<ExitCode, Error> {
         let Task::Show { json, setting } = self.task;
-        let guard = setting.in_project().guard()?;
+        let guard = setting.guard()?;
         let policy = guard.policy();
         let summary = json!({
             "policy": policy.digest(),

@@ -5,7 +5,7 @@ use std::{
     process::ExitCode,
 };
 
-use loadwall::{Guard, supply};
+use loadwall::supply;
 
 use crate::{Error, allow_closed_pipe, harmless, setting::Setting};
 
@@ -31,7 +31,7 @@ impl Review {
         if io::stdin().is_terminal() {
             return Err("give a diff on standard input, as in: git diff main | loadwall review".into());
         }
-        let guard = self.setting.apply(Guard::builder().filesystem(!self.no_fs)).build()?;
+        let guard = self.setting.builder(!self.no_fs).build()?;
         let mut diff = Vec::new();
         let input = io::stdin().lock().take(supply::DIFF_BYTES as u64 + 1).read_to_end(&mut diff);
         input.map_err(|error| format!("cannot read the diff: {error}"))?;

@@ -1,11 +1,8 @@
 //! Where and how an action would run, as flags or as the `context` of a batch line.
 
-use std::{
-    env,
-    path::{Path, PathBuf},
-};
+use std::{env, path::PathBuf};
 
-use loadwall::{Guard, GuardBuilder, SetupError, Trust, layers::PROJECT_FILE};
+use loadwall::{Guard, GuardBuilder, SetupError, Trust, hook::project_root, layers::PROJECT_FILE};
 use serde::Deserialize;
 
 #[derive(clap::Args, Deserialize)]
@@ -34,15 +31,16 @@ pub struct Setting {
 }
 
 impl Setting {
-    /// In a subfolder of a project that has a policy, takes that project for the workspace.
-    pub fn in_project(self) -> Self {
-        let here = env::current_dir().ok().filter(|_| self.workspace.is_none());
-        let home = self.home.clone().or_else(env::home_dir).unwrap_or_default();
-        let folders = here.iter().flat_map(|here| here.ancestors()).take_while(|folder| !home.starts_with(folder));
-        let root = folders.map(Path::to_owned).filter(|folder| folder.join(PROJECT_FILE).exists()).last();
-        let Some((root, here)) = root.zip(here).filter(|(root, here)| root != here) else { return self };
-        let cwd = here.join(self.cwd.as_deref().unwrap_or(".")).to_str().map(Into::into);
-        Self { workspace: cwd.is_some().then_some(root), cwd, ..self }
+    /// In a subfolder of a project that has a policy, that project's root.
+    fn project(&self) -> Option<PathBuf> {
+        let here = env::current_dir().ok().filter(|_| self.workspace.is_none())?;
+        let root = project_root(&here, &self.home.clone().or_else(env::home_dir)?)?;
+        (root != here && root.join(PROJECT_FILE).exists()).then_some(root)
+    }
+
+    /// `--cwd`, or else the current folder if the workspace was found above it.
+    pub fn working_folder(&self) -> Option<String> {
+        self.cwd.clone().or_else(|| self.project().and(env::current_dir().ok())?.into_os_string().into_string().ok())
     }
 
     /// Overrides in `builder` whatever is given here.
@@ -55,8 +53,13 @@ impl Setting {
             .maybe(self.policy.as_ref(), GuardBuilder::policy)
     }
 
-    /// The guard that the flags describe.
+    /// The builder that the flags describe.
+    pub fn builder(&self, filesystem: bool) -> GuardBuilder {
+        let project = filesystem.then(|| self.project()).flatten();
+        self.apply(Guard::builder().filesystem(filesystem).maybe(project, GuardBuilder::workspace))
+    }
+
     pub fn guard(&self) -> Result<Guard, SetupError> {
-        self.apply(Guard::builder()).build()
+        self.builder(true).build()
     }
 }

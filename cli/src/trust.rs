@@ -21,7 +21,7 @@ pub struct Trust {
 
 impl Trust {
     pub fn run(self) -> Result<ExitCode, Error> {
-        let guard = self.setting.in_project().guard()?;
+        let guard = self.setting.guard()?;
         let Settings { workspace, home, .. } = guard.settings();
         let project = guard.policy().sources().find(|it| matches!(it.origin, Origin::Project | Origin::TrustedProject));
         let report = match project {

@@ -45,6 +45,19 @@ fn trust_puts_the_ignored_keys_in_force() {
 }
 
 #[test]
+fn a_subfolder_is_under_its_projects_policy() {
+    let home = home_with("rule = [{ command = 'touch', verdict = 'deny' }]");
+    let below = home.path().join("project/src");
+    fs::create_dir(&below).unwrap();
+    for (args, status) in [(&["check", "touch a"][..], 2), (&["run", "--", "touch", "a"], 126)] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_loadwall"));
+        let output = command.args(args).env("HOME", home.path()).current_dir(&below).output().unwrap();
+        assert_eq!(output.status.code(), Some(status));
+    }
+    assert!(!below.join("a").exists());
+}
+
+#[test]
 fn nothing_is_judged_or_trusted_on_a_broken_policy() {
     let home = home_with("version = 1\n[path]\n");
     for args in [&["check", "ls"][..], &["check", "--batch"], &["policy", "show"], &["trust"]] {

@@ -91,3 +91,12 @@ fn what_is_no_plain_diff_is_an_error() {
         assert_eq!((output.status.code(), &*output.stdout), (Some(3), &b""[..]), "{script}");
     }
 }
+
+#[test]
+fn scripts_that_a_build_runs_by_their_name_are_listed() {
+    let folder = changed("echo a > build.rs; echo a > src/build.rs; echo a > binding.gyp");
+    let output = review(folder.path(), &run(&folder, "git diff HEAD"), &["--json"]);
+    let review: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let paths: Vec<_> = review["changes"].as_array().unwrap().iter().map(|change| &change["path"]).collect();
+    assert_eq!(paths, ["binding.gyp", "build.rs"]);
+}

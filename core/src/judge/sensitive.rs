@@ -162,7 +162,7 @@ pub static REVIEWED: Table = Table::new(&[
             "constraints.txt", "environment.yml", "go.mod", "go.work", "gemfile", "*.gemspec", "composer.json",
             "pom.xml", "build.gradle", "build.gradle.kts", "mix.exs", "pubspec.yaml", "podfile", "package.swift",
             "*.csproj", "*.fsproj", "directory.packages.props", "settings.gradle", "settings.gradle.kts",
-            "libs.versions.toml", "build.sbt", "module.bazel",
+            "libs.versions.toml", "build.sbt", "module.bazel", "binding.gyp",
         ],
     ),
 ]);

@@ -13,6 +13,7 @@ use super::{
 use crate::{
     Action, Context, Decision, Entry, FileSystem, Policy, Trust, Verdict,
     paths::{self, View},
+    rules::Rule,
     text::{Hole, Text},
 };
 
@@ -108,7 +109,12 @@ pub fn review(policy: &Policy, diff: &[u8], context: &Context<'_>) -> Result<Rev
         let is_unprefixed = file.format == Format::Git && strip == 0 && file.old.last() == file.new.last();
         let idle =
             name.split_once('/').filter(|_| is_unprefixed).map(|(_, rest)| [context.workspace, "/", rest].concat());
-        let mut findings = check(policy, &arena, file, name, &context).findings;
+        let mut decision = check(policy, &arena, file, name, &context);
+        // Editing it is everyday work for an agent, but Cargo runs it on every machine that builds the package.
+        if paths::name(name) == "build.rs" && !paths::components(name).any(|folder| folder == "src") {
+            decision.object(Rule::ReviewAutomation.wording().id, name);
+        }
+        let mut findings = decision.findings;
         findings.retain(|found| Some(&found.target) != idle.as_ref());
         // Read-only mode limits the agent, and says nothing of what a change does.
         for found in

@@ -9,7 +9,7 @@ use super::{
     argument,
     tasks::Tasks,
 };
-use crate::sql::Dialect;
+use crate::{fact::Kind, policy::deciding::Task, sql::Dialect};
 
 /// Arguments that say why or for how long, and not what.
 pub const COSMETIC: &[&str] = &[
@@ -302,6 +302,12 @@ impl Tool {
         // Hosts' searches leave out what git ignores, unless told otherwise.
         if matches!(self.main.first(), Some((_, Search))) && argument(input, "no_ignore").is_none_or(|it| it == false) {
             arguments.push((Only, &EMPTY));
+        }
+        if !has_main && input.as_object().is_none_or(serde_json::Map::is_empty) {
+            tasks.list.push(("the call has no arguments", Task::Fact(Kind::Invalid), None));
+        }
+        if matches!(argument(input, "output_mode").and_then(Value::as_str), Some("files_with_matches" | "count")) {
+            arguments.push((NamesOnly, &EMPTY));
         }
         let has_one_folder = arguments.iter().filter(|(role, _)| *role == Folder).count() <= 1;
         tasks.add(&arguments);

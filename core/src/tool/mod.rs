@@ -47,6 +47,8 @@ pub enum Use {
     Edits,
     /// Narrows a search to these file names.
     Only,
+    /// The search shows no content.
+    NamesOnly,
     /// Hosts that the sandbox is to let through.
     Hosts,
     /// A web search.

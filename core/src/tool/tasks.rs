@@ -47,7 +47,7 @@ impl<'a> Tasks<'a> {
         let folder = text_of(given, Use::Folder).filter(|folder| !folder.is_empty());
         for &(role, value) in given {
             let task = match role {
-                Use::Content | Use::Old | Use::New | Use::Edits | Use::Only => continue,
+                Use::Content | Use::Old | Use::New | Use::Edits | Use::Only | Use::NamesOnly => continue,
                 Use::Escape => {
                     if !matches!(value, Value::Bool(false)) && value != "use_default" {
                         self.leaves_sandbox = true;
@@ -128,8 +128,14 @@ impl<'a> Tasks<'a> {
         let globs = globs.into_iter().flat_map(str::split_whitespace).flat_map(|glob| self.alternatives(glob));
         let names = globs.flat_map(|glob| glob.split(',')).filter(|glob| !glob.starts_with('!')).map(paths::name);
         let only: Vec<_> = names.map(|name| glob::compile(self.arena, Text::new(name))).collect();
-        let skips_ignored = given.iter().any(|(role, _)| *role == Use::Only);
-        self.arena.alloc(Sweep { only: self.arena.alloc_slice_copy(&only), skips_ignored, ..Sweep::default() })
+        let [skips_ignored, names_only] =
+            [Use::Only, Use::NamesOnly].map(|wanted| given.iter().any(|(role, _)| *role == wanted));
+        self.arena.alloc(Sweep {
+            only: self.arena.alloc_slice_copy(&only),
+            skips_ignored,
+            names_only,
+            ..Sweep::default()
+        })
     }
 
     /// Expands one `{a,b}`. Where there are more, a `*` stands for them all.

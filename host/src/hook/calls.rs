@@ -9,13 +9,17 @@ use crate::{Action, Decision, EffectKind, Guard, Verdict};
 const PROMPTING_MODES: [&str; 5] = ["default", "manual", "acceptEdits", "plan", "dontAsk"];
 const MAX_REASONS: usize = 5;
 
-pub fn answer(guard: &Guard, payload: &Payload, name: &str, mut input: Value) -> Option<Value> {
+/// Fails if the call's input is malformed.
+pub fn answer(guard: &Guard, payload: &Payload, name: &str, mut input: Value) -> Result<Option<Value>, String> {
     let transcript = Transcript::of(payload);
     if let (Some(transcript), "Bash", Some(input)) = (&transcript, name, input.as_object_mut()) {
         input.extend(transcript.unreported_arguments(payload));
     }
     let (action, cwd, policy) = (Action::tool(name, &input), payload.text("cwd"), guard.policy());
     let decision = guard.authorize(&action, cwd, None, None);
+    if let Some(invalid) = decision.findings.iter().find(|finding| finding.rule == "input.invalid") {
+        return Err(invalid.target.clone());
+    }
     let mode = payload.text("permission_mode");
     let can_ask = matches!(payload.host, Host::Claude | Host::Copilot);
     let host_has_a_gate = || match payload.host {
@@ -40,20 +44,20 @@ pub fn answer(guard: &Guard, payload: &Payload, name: &str, mut input: Value) ->
         Verdict::Deny => false,
     };
     if is_silent {
-        return None;
+        return Ok(None);
     }
 
     let verdict = if can_ask { decision.verdict } else { Verdict::Deny };
     let reason = reason(&decision, can_ask);
     let mut reply = json!({"permissionDecision": verdict, "permissionDecisionReason": reason});
-    Some(match payload.host {
+    Ok(Some(match payload.host {
         Host::Gemini => json!({"decision": verdict, "reason": reason}),
         _ if payload.is_flat => reply,
         _ => {
             reply["hookEventName"] = "PreToolUse".into();
             json!({"hookSpecificOutput": reply})
         }
-    })
+    }))
 }
 
 /// Copilot's `sql` tool keeps the session's to-do list, in a database of its own.

@@ -144,7 +144,9 @@ impl Hook {
     fn try_answer(&self, bytes: &[u8]) -> Result<Option<Value>, Fault> {
         let (payload, event) = Payload::read(self.host, bytes).map_err(Fault::Payload)?;
         Ok(match event {
-            Event::Call { name, input } => calls::answer(&self.guard(&payload)?, &payload, &name, input),
+            Event::Call { name, input } => {
+                calls::answer(&self.guard(&payload)?, &payload, &name, input).map_err(Fault::Payload)?
+            }
             Event::SubagentStop => returns::at_stop(&self.guard(&payload)?, &payload),
             Event::SubagentResult => returns::at_result(&self.guard(&payload)?, &payload),
             Event::Other => None,
