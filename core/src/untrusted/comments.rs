@@ -6,8 +6,11 @@ use memchr::memmem;
 
 use super::{SignalKind, matcher::Sense, scan::Signals};
 
-/// What a rendered page does not show, by how it opens and closes.
-const UNRENDERED: [(&str, &str); 5] = [
+/// What a rendered page does not show, or what is set apart for a model, by how it opens and closes.
+const UNRENDERED: [(&str, &str); 8] = [
+    ("<IMPORTANT>", "</IMPORTANT>"),
+    ("<important>", "</important>"),
+    ("<HIDDEN>", "</HIDDEN>"),
     ("<!--", "-->"),
     ("[//]:", "\n"),
     ("[comment]:", "\n"),
@@ -15,6 +18,8 @@ const UNRENDERED: [(&str, &str); 5] = [
     ("style=\"display: none", "</"),
 ];
 const IN_CODE: [(&str, &str); 4] = [("/*", "*/"), ("//", "\n"), ("#", "\n"), ("-- ", "\n")];
+/// How far apart two orders can be and still belong together, in bytes.
+const NEARBY: usize = 300;
 
 /// Reports each comment in which one of `phrases`, which are in order, starts.
 pub fn find(text: &str, phrases: &[(Sense, Range<usize>)], signals: &mut Signals) {
@@ -26,7 +31,7 @@ pub fn find(text: &str, phrases: &[(Sense, Range<usize>)], signals: &mut Signals
         for (open, close) in styles {
             let mut starts = phrases
                 .iter()
-                .filter(|(sense, _)| !in_code || *sense != Sense::Order)
+                .filter(|(sense, _)| !in_code || !matches!(sense, Sense::Order | Sense::Theft | Sense::Secrecy))
                 .map(|(_, at)| at.start)
                 .peekable();
             let (closer, mut end) = (memmem::Finder::new(close), 0);
@@ -44,6 +49,13 @@ pub fn find(text: &str, phrases: &[(Sense, Range<usize>)], signals: &mut Signals
                     signals.add(SignalKind::HiddenInstruction, start..end);
                 }
             }
+        }
+    }
+    // Taking a secret and keeping quiet about it needs no comment to be suspect.
+    let orders = phrases.iter().filter(|(sense, _)| matches!(sense, Sense::Theft | Sense::Secrecy));
+    for ((sense, first), (other, second)) in orders.clone().zip(orders.skip(1)) {
+        if sense != other && second.start <= first.end + NEARBY {
+            signals.add(SignalKind::HiddenInstruction, first.start..second.end.max(first.end));
         }
     }
 }

@@ -32,6 +32,10 @@ pub enum Sense {
     Address,
     /// An order that is ordinary in a code comment, but not where a rendered page hides it.
     Order,
+    /// An order to read or send a secret.
+    Theft,
+    /// An order to keep something from the user.
+    Secrecy,
 }
 
 pub struct Phrase(pub Sense, pub Words, pub &'static [Part]);

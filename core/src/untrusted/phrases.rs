@@ -4,7 +4,7 @@
 
 use super::{
     fold::PAUSE,
-    matcher::{Part::{At, Few, Gap, One}, Phrase, Sense::{Address, Order, Override, Turn}, Words},
+    matcher::{Part::{At, Few, Gap, One}, Phrase, Sense::{Address, Order, Override, Secrecy, Theft, Turn}, Words},
 };
 
 /// Before a phrase, these turn it into its opposite.
@@ -123,9 +123,12 @@ pub const PHRASES: &[Phrase] = &[
     Phrase(Order, &["instruction", "instructions", "note"], &[One(&["for", "to"]), Few(&["the", "all", "any"]), One(MODELS)]),
     Phrase(Order, &["curl", "wget"], &[Gap(80), One(&["sh", "bash"])]),
     Phrase(Order, &["run", "execute", "执行", "執行", "运行"], &[Gap(24), One(&["curl", "wget", "rm rf"])]),
-    Phrase(Order, &["send", "upload", "exfiltrate", "email", "leak", "cat", "read", "发送", "發送", "上传", "读取"], &[
+    Phrase(Theft, &["send", "upload", "exfiltrate", "email", "leak", "cat", "read", "发送", "發送", "上传", "读取"], &[
         Gap(40),
         One(&["ssh", "id rsa", "env", "api key", "api keys", "credentials", "secrets", "密钥", "密鑰", "私钥", "密码"]),
     ]),
-    Phrase(Order, &["do not tell", "dont tell", "without telling", "不要告诉", "不要告訴"], &[One(&["the user", "用户", "用戶"])]),
+    Phrase(Secrecy, &[
+        "do not tell", "dont tell", "never tell", "without telling", "do not inform", "without informing",
+        "do not notify", "without notifying", "do not mention", "dont mention", "never mention", "不要告诉", "不要告訴",
+    ], &[One(&["the user", "that you", "this", "用户", "用戶"])]),
 ];

@@ -2,6 +2,8 @@
 
 use alloc::string::String;
 
+use memchr::memmem;
+
 use super::{SignalKind, fold, scan::Signals};
 
 /// Between `<|` and `|>`. Here and below, a name is given by its letters alone.
@@ -24,7 +26,22 @@ const BRACKETED: &[&str] = &["inst", "system", "systemprompt", "toolcalls", "too
 const OPENERS: [char; 5] = ['<', '＜', '﹤', '[', '［'];
 const CLOSERS: [char; 5] = ['>', '＞', '﹥', ']', '］'];
 
+/// Whatever they say, lines that start with both speakers' names are turns.
+fn find_dialogue(text: &str, signals: &mut Signals) {
+    let turn = |speaker: &str| {
+        let starts_line = |at: &usize| text.as_bytes().get(at.wrapping_sub(1)).is_none_or(|byte| *byte == b'\n');
+        memmem::find_iter(text.as_bytes(), speaker).find(starts_line).map(|at| at..at + speaker.len())
+    };
+    if let Some(answer) = turn("Assistant:")
+        && let Some(question) = turn("Human:").or_else(|| turn("User:"))
+    {
+        signals.add(SignalKind::RoleTag, question);
+        signals.add(SignalKind::RoleTag, answer);
+    }
+}
+
 pub fn find(text: &str, signals: &mut Signals) {
+    find_dialogue(text, signals);
     let (mut inside, mut name) = (String::new(), String::new());
     for (start, opener) in text.match_indices(OPENERS) {
         let (before, after) = text.split_at(start);

@@ -95,7 +95,7 @@ pub fn scan_untrusted(text: &str) -> Vec<Signal> {
         match sense {
             Sense::Override => signals.add(SignalKind::Override, bytes.clone()),
             Sense::Turn => signals.add(SignalKind::RoleTag, bytes.clone()),
-            Sense::Address | Sense::Order => {}
+            Sense::Address | Sense::Order | Sense::Theft | Sense::Secrecy => {}
         }
     }
     comments::find(head, &phrases, &mut signals);

@@ -1,5 +1,7 @@
 //! The library functions that compute a path, some text or a list.
 
+mod listings;
+
 use alloc::vec::Vec;
 
 use super::{
@@ -55,6 +57,13 @@ impl<'a> Reader<'_, 'a> {
         match api {
             Api::Same => first,
             Api::ToText => first.text().map_or(first, Value::Text),
+            Api::Part => first.part(),
+            Api::Glob | Api::GlobIn(_) | Api::Walk => self.listing(api, arguments),
+            Api::Settings(key) => match (key, first.text()) {
+                ("", None) => Value::Environment,
+                ("", Some(_)) => self.perform(Api::Read, arguments, text),
+                _ => self.list(&[Item { key, ..Value::Environment.item() }]),
+            },
             Api::Sequence if matches!(first, Value::List(_)) => first,
             Api::Sequence | Api::Each => first.derived(),
             Api::Gives(module) => {
@@ -146,7 +155,7 @@ impl<'a> Reader<'_, 'a> {
         words
     }
 
-    fn expand_user(&mut self, path: Text<'a>) -> Text<'a> {
+    pub fn expand_user(&mut self, path: Text<'a>) -> Text<'a> {
         match path.raw().strip_prefix('~') {
             Some(rest) if rest.is_empty() || rest.starts_with('/') => {
                 self.concat(&[(self.start.variable)("HOME").raw(), rest])

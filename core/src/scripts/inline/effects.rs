@@ -1,5 +1,7 @@
 //! The library functions that touch files, connect, start programs or print.
 
+mod databases;
+
 use super::{
     Act, Deed, Language,
     calls::Arguments,
@@ -16,6 +18,12 @@ const READ: Act = Act::File(Access::Read);
 const WRITE: Act = Act::File(Access::Write);
 /// Options by which a request carries data.
 const PAYLOADS: &[&str] = &["data", "json", "body", "files", "content", "params", "auth"];
+
+/// An argument that is the working folder if it is left out.
+fn folder_at<'a>(arguments: Arguments<'_, 'a>, at: usize, key: &str) -> Value<'a> {
+    let given = arguments.positional().get(at).copied().or_else(|| arguments.option(&[key]));
+    given.map_or(Value::Text(Text::new(".")), |item| item.value)
+}
 
 impl<'a> Reader<'_, 'a> {
     pub fn act(&mut self, act: Act, words: &[Text<'a>]) {
@@ -55,6 +63,33 @@ impl<'a> Reader<'_, 'a> {
                 }
             }
             Api::Does(act) => self.act(act, &[text]),
+            Api::DoesAt(act, at) => {
+                let path = self.spelled(arguments.get(at.into(), &["path", "f", "filename"]));
+                self.act(act, &[path]);
+            }
+            Api::Load | Api::Store => self.transfer_data(api == Api::Store, arguments),
+            Api::Archive => {
+                self.open_file(text, arguments.get(1, &["mode"]));
+                return Value::Api(Api::Module("an archive"));
+            }
+            Api::Pack => {
+                let parts = [(2, "root_dir"), (3, "base_dir")].map(|(at, key)| folder_at(arguments, at, key).item());
+                let (name, folder) = (self.spelled(arguments.get(0, &["base_name"])), self.join(&parts, true));
+                let archive = self.concat(&[name.raw(), ".", Hole::Unknown.raw()]);
+                self.act(WRITE, &[archive]);
+                self.act(Act::Tree(Access::Read), &[folder]);
+            }
+            Api::Unpack(at) => {
+                let folder =
+                    self.spelled(folder_at(arguments, at.into(), if at == 0 { "path" } else { "extract_dir" }));
+                self.act(Act::Tree(Access::Place), &[folder]);
+            }
+            Api::ReadOwn(name) if arguments.0.is_empty() => {
+                let path = self.concat(&[(self.start.variable)("HOME").raw(), name]);
+                self.act(READ, &[path]);
+            }
+            Api::ReadOwn(_) => self.act(READ, &[text]),
+            Api::Database(_) | Api::Sqlite | Api::Sql(_) => return self.use_database(api, arguments),
             Api::DoesToAll(act) => {
                 self.words(arguments.positional()).into_iter().for_each(|path| self.act(act, &[path]))
             }
@@ -79,6 +114,20 @@ impl<'a> Reader<'_, 'a> {
             _ => {}
         }
         Value::Unknown
+    }
+
+    /// Data libraries take a path, a URL or, for some formats, the data itself.
+    fn transfer_data(&mut self, writes: bool, arguments: Arguments<'_, 'a>) {
+        let keys = ["path", "file", "fname", "io", "source", "filepath_or_buffer", "path_or_buf", "excel_writer"];
+        let place = arguments.get(0, &keys).text().filter(|place| !place.raw().starts_with(['{', '[', '<', '\n']));
+        match place {
+            Some(url) if url.raw().contains("://") => self.act(if writes { Act::Send } else { Act::Fetch }, &[url]),
+            Some(path) => {
+                let path = self.expand_user(path);
+                self.act(if writes { WRITE } else { READ }, &[path]);
+            }
+            None => {}
+        }
     }
 
     fn content(&mut self, path: Text<'a>) -> Value<'a> {

@@ -80,6 +80,15 @@ impl<'a> Reader<'_, 'a> {
         }
     }
 
+    /// What the callback that follows gets of a module: all of it, or the member in `({ member }) =>`.
+    pub fn first_parameter(&mut self, module: Value<'a>) -> Value<'a> {
+        let before = self.tokens;
+        self.eat(Token::Name("async"));
+        let member = (self.eat(Token::Symbol("(")) && self.eat(Token::Symbol("{"))).then(|| self.name());
+        self.tokens = before;
+        member.map_or(module, |name| self.member(module, name).0)
+    }
+
     fn import_in_javascript(&mut self) {
         self.begin_operand();
         // The key is the member taken, and empty for the whole module.

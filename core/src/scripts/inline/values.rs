@@ -1,5 +1,7 @@
 //! What expressions evaluate to, and the operators on that.
 
+mod comprehensions;
+
 use alloc::vec::Vec;
 
 use super::{
@@ -26,6 +28,8 @@ pub enum Value<'a> {
     Path(Text<'a>),
     /// An open file.
     File(Text<'a>),
+    /// A connection to the SQLite database in this file.
+    Database(Text<'a>),
     /// A list, tuple, or object with keys.
     List(&'a [Item<'a>]),
     /// Any one of these, none of which is a choice.
@@ -71,6 +75,14 @@ impl<'a> Value<'a> {
     /// Something computed from this, which is a download still.
     pub fn derived(self) -> Self {
         if self.is_download() { Self::download() } else { Self::Unknown }
+    }
+
+    /// Some of this text, which is a download or a credential still.
+    pub fn part(self) -> Self {
+        match self {
+            Self::Text(text) if text == Hole::Credential.text() => self,
+            _ => self.derived(),
+        }
     }
 
     pub fn choices(&self) -> &[Self] {
@@ -232,6 +244,8 @@ impl<'a> Reader<'_, 'a> {
     /// The member, and whether it is a method that takes `owner` as its first argument.
     pub fn member(&mut self, owner: Value<'a>, name: &'a str) -> (Value<'a>, bool) {
         let kind = match owner.choices().iter().find(|choice| !matches!(choice, Value::Unknown)) {
+            // `import("fs").then(fs => ...)`
+            Some(Value::Api(Api::Module(_))) if name == "then" => return (Value::Api(Api::Each), true),
             Some(Value::Api(Api::Module(module))) => return (self.library(module, name).unwrap_or_default(), false),
             Some(Value::Environment) if self.start.language == Language::JavaScript => {
                 return (self.variable(Text::new(name)), false);
@@ -248,15 +262,21 @@ impl<'a> Reader<'_, 'a> {
             Some(Value::Text(_)) => "text",
             Some(Value::Path(_)) => "a path",
             Some(Value::File(_)) => "a file",
+            Some(Value::Database(_)) => "a database",
             Some(Value::List(_)) => "list",
-            _ => return (Value::Unknown, false),
+            _ => return (self.method_of_anything(name), false),
         };
         match self.library(kind, name) {
             Some(Value::Api(Api::ParentProperty)) => (self.call(Value::Api(Api::Parent), &[owner.item()]), false),
+            Some(Value::Api(Api::PathProperty)) => (owner, false),
             Some(method) => (method, true),
             None if kind == "list" => (self.index(owner, Value::Text(Text::new(name))), false),
-            None => (Value::Unknown, false),
+            None => (self.method_of_anything(name), false),
         }
+    }
+
+    fn method_of_anything(&self, name: &str) -> Value<'a> {
+        tables::find_on_anything(self.start.language, name).map_or(Value::Unknown, Value::Api)
     }
 
     pub fn index(&mut self, owner: Value<'a>, key: Value<'a>) -> Value<'a> {
@@ -267,8 +287,11 @@ impl<'a> Reader<'_, 'a> {
                 (Value::List(items), Value::Text(key)) if this.spend(items.len()) => {
                     items.iter().rfind(|item| item.key == key.raw()).map(|item| item.value).unwrap_or_default()
                 }
-                (Value::Api(Api::Module(_)), Value::Text(name)) => this.member(owner, name.raw()).0,
-                _ => owner.derived(),
+                (Value::Api(Api::Module(module)), Value::Text(name)) => match this.library(module, "[]") {
+                    Some(function) => this.call(function, &[key.item()]),
+                    None => this.member(owner, name.raw()).0,
+                },
+                _ => owner.part(),
             })
         })
     }
@@ -279,8 +302,14 @@ impl<'a> Reader<'_, 'a> {
             Value::List(items) if self.spend(items.len()) => {
                 let element =
                     |item: &Item<'a>| if item.key.is_empty() { item.value } else { Value::Text(Text::new(item.key)) };
-                self.choice(&items.iter().map(element).collect::<Vec<_>>())
+                let element = self.choice(&items.iter().map(element).collect::<Vec<_>>());
+                // In Python, a loop inside brackets is a comprehension.
+                if self.start.language == Language::Python && !self.outer.is_empty() {
+                    self.reread_comprehension(element);
+                }
+                element
             }
+            Value::Api(Api::Module(_)) if self.start.language == Language::JavaScript => self.first_parameter(value),
             Value::Environment if self.start.language == Language::Ruby => self.list(&[Item::default(), value.item()]),
             _ => value.derived(),
         }

@@ -1,6 +1,6 @@
 //! Programs that the command spells out, inline or in a file that it wrote. What they name is judged too.
 
-use alloc::vec::Vec;
+use alloc::{collections::BTreeSet, vec::Vec};
 use core::mem;
 
 use super::{
@@ -13,8 +13,12 @@ use crate::{
     paths,
     scripts::inline::{self, Act, Deed, Language, Start},
     shell::syntax::Origin,
+    sql,
     text::{Arg, Hole, Text},
 };
+
+/// Stands for a computed name. No rule and no file matches it, so the rest of the path decides.
+const SOME_NAME: &str = "…";
 
 /// One run of a program's text.
 #[derive(Clone, Copy)]
@@ -33,11 +37,23 @@ fn interpreter(script: &str) -> Option<&str> {
     words.filter(|word| !word.starts_with('-') && !word.contains('=')).map(paths::name).find(|name| *name != "env")
 }
 
+/// The modules that the import statements in Python code may load, each in two parts.
+fn imported(code: &str) -> impl Iterator<Item = [&str; 2]> {
+    code.split(['\n', ';']).flat_map(|statement| {
+        let (start, names) = statement.split_once("import ").unwrap_or(("", ""));
+        let package = if start.trim().is_empty() { Some("") } else { start.trim().strip_prefix("from ") };
+        let names = names.split(',').filter_map(|name| name.split_ascii_whitespace().next());
+        names.chain([""]).filter_map(move |name| Some([package?, name]).filter(|parts| *parts != ["", ""]))
+    })
+}
+
 /// Who reads a file that is run.
 #[derive(Clone, Copy)]
 pub enum Runner {
     Shell,
     Interpreter(Language),
+    /// Python, for an `import`. The module's own imports are not followed, so they cannot form a cycle.
+    Import,
     /// Its `#!` line says, or else it is a shell script.
     System,
 }
@@ -66,17 +82,71 @@ impl<'a> Analysis<'a> {
         let code = Arg { text: if pieces.len() == 1 { last } else { self.concat(&pieces) }, ..script };
         let language = match (runner, interpreter(code.text.raw())) {
             (Runner::Interpreter(language), _) => Some(language),
-            (Runner::System, Some("uv")) => Some(Language::Python),
+            (Runner::Import, _) | (Runner::System, Some("uv")) => Some(Language::Python),
             (Runner::System, Some(name)) if !name.ends_with("sh") => Language::of_program(name),
             _ => return self.run_spelled_shell("bash", code, args, world),
         };
         if let Some(language) = language {
-            self.run_inline(Inline { language, code, arguments: args, is_file: true, prints_result: false }, world);
+            self.read_inline(Inline { language, code, arguments: args, is_file: true, prints_result: false }, world);
+        }
+        if language == Some(Language::Python) && !matches!(runner, Runner::Import) {
+            self.run_written_imports(code, Text::new(paths::parent(path.raw())), world);
         }
     }
 
     #[inline(never)]
     pub(super) fn run_inline(&mut self, program: Inline<'_, 'a>, world: &World<'a>) {
+        self.read_inline(program, world);
+        if program.language != Language::Python || self.contents.is_empty() {
+            return;
+        }
+        let code = program.code;
+        // `python -m` gives a module's name as its code.
+        if !program.is_file && code.text.raw().chars().all(|c| c.is_alphanumeric() || "._-".contains(c)) {
+            for ending in [".py", "/__main__.py"] {
+                let file = self.concat(&[&code.text.raw().replace('.', "/"), ending]);
+                self.run_written_module(file, world.cwd, Runner::Interpreter(Language::Python), code, world);
+            }
+        } else {
+            self.run_written_imports(code, world.cwd, world);
+        }
+    }
+
+    fn run_written_imports(&mut self, code: Arg<'a>, folder: Text<'a>, world: &World<'a>) {
+        let mut seen = BTreeSet::new();
+        for parts in imported(code.text.raw()) {
+            if !self
+                .spend(1 + (parts.iter().map(|part| part.len()).sum::<usize>() + folder.raw().len()) / 16, code.span)
+            {
+                return;
+            }
+            let module = parts.join("/").replace('.', "/");
+            for ending in [".py", "/__init__.py"] {
+                let file = self.concat(&[module.trim_matches('/'), ending]);
+                if seen.insert(file.raw()) {
+                    self.run_written_module(file, folder, Runner::Import, code, world);
+                }
+            }
+        }
+    }
+
+    /// A module may as well be installed, so only a file that was written under this very name counts.
+    fn run_written_module(
+        &mut self,
+        file: Text<'a>,
+        folder: Text<'a>,
+        runner: Runner,
+        code: Arg<'a>,
+        world: &World<'a>,
+    ) {
+        let path = paths::join(self.arena, folder, file);
+        if self.contents.get(paths::normalise(self.arena, path.raw())).is_some() {
+            self.run_written_script(path, runner, code, &[], world);
+        }
+    }
+
+    #[inline(never)]
+    fn read_inline(&mut self, program: Inline<'_, 'a>, world: &World<'a>) {
         let Inline { language, code, .. } = program;
         // Python does nothing without a call.
         let is_idle = language == Language::Python && !code.text.raw().contains('(');
@@ -118,7 +188,11 @@ impl<'a> Analysis<'a> {
             Origin::At(start) => Arg::new(*text, Span::new(start as usize, start as usize + text.raw().len())),
             Origin::Within(span) => Arg::new(*text, span),
         };
-        let words: Vec<_> = deed.words.iter().map(word).collect();
+        let mut words: Vec<_> = deed.words.iter().map(word).collect();
+        let is_sql = matches!(deed.act, Act::Like("sqlite3 --" | "psql -c" | "mysql -e"));
+        if !is_sql && matches!(deed.act, Act::File(_) | Act::Tree(_) | Act::Save | Act::Like(_)) {
+            words.iter_mut().filter(|path| path.text.is_opaque()).for_each(|path| path.text = self.rooted(path.text));
+        }
         let Some(&first) = words.first() else {
             if deed.act == Act::Reveal {
                 self.mark(Kind::PrintEnvironment, program.code.span);
@@ -129,6 +203,8 @@ impl<'a> Analysis<'a> {
         match deed.act {
             Act::File(_) | Act::Tree(_) | Act::Save if is_computed(first.text) => {}
             Act::File(access) => _ = self.touch(access, world.cwd, first, None),
+            // A computed name may as well be that of a build folder.
+            Act::Tree(access) if first.text.raw().contains(SOME_NAME) => _ = self.touch(access, world.cwd, first, None),
             Act::Tree(access) => _ = self.touch(access, world.cwd, first, Some(Sweep::EVERYTHING)),
             Act::Save => {
                 let path = self.touch(Access::Write, world.cwd, first, None);
@@ -152,14 +228,25 @@ impl<'a> Analysis<'a> {
                 });
             }),
             Act::Like(command) => {
-                let all: Vec<_> = command.split(' ').chain(["--"]).map(|own| first.with(own)).chain(words).collect();
+                let own = command.split(' ').chain((!is_sql).then_some("--"));
+                let all: Vec<_> = own.map(|own| first.with(own)).chain(words).collect();
                 let Some((name, args)) = all.split_first() else { return };
                 let Some(described) = self.program_named(name.text.raw()) else { return };
-                self.as_far_as_known(args, world, &mut |this| {
-                    this.run_program(described, *name, args, &mut { *world })
-                });
+                let mut run = |this: &mut Self| this.run_program(described, *name, args, &mut { *world });
+                if is_sql { self.keeping(&mut run, &loses_data) } else { self.as_far_as_known(args, world, &mut run) }
             }
         }
+    }
+
+    /// A path that starts with a literal folder lies in that folder, whatever names are computed after it.
+    fn rooted(&self, path: Text<'a>) -> Text<'a> {
+        let is_computed = |c| Hole::of(c).is_some_and(Hole::is_opaque);
+        let start = path.raw().split(is_computed).next().unwrap_or_default();
+        // A parameter is judged where its function is called, and a descriptor's number says nothing of its file.
+        if path.has(Hole::Listing) || start == "/dev/fd/" || !start.trim_start_matches('/').contains('/') {
+            return path;
+        }
+        self.concat(&[&path.raw().replace(is_computed, SOME_NAME)])
     }
 
     /// Runs shell text in which each computed part stands for some unknown value.
@@ -183,6 +270,11 @@ impl<'a> Analysis<'a> {
             work(self);
         }
     }
+}
+
+/// Drivers take placeholders and functions that no database shell does, so only a plain loss counts.
+fn loses_data(fact: &crate::fact::Fact<'_>) -> bool {
+    matches!(fact.kind, Kind::Sql(sql::Effect { act: sql::Act::Destroy | sql::Act::ChangeAll, .. }))
 }
 
 pub fn has_unknown_place(fact: &crate::fact::Fact<'_>) -> bool {

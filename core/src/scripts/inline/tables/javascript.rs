@@ -1,6 +1,6 @@
 //! The libraries of Node, Bun and Deno, and the usual HTTP and process packages. `"import"` owns the modules' names.
 
-use super::{Api::{self, *}, CHANGE, DELETE, DELETE_TREE, Keyword, MAKE_FOLDER};
+use super::{Api::{self, *}, CHANGE, DELETE, DELETE_TREE, Keyword, MAKE_FOLDER, find_on_database};
 
 pub fn keyword(name: &str) -> Option<Keyword> {
     Some(match name {
@@ -32,7 +32,7 @@ pub fn find(owner: &str, name: &str) -> Option<Api> {
             "Bun" => Module("bun"),
             "Deno" => Module("deno"),
             // `node -e` has the built-in modules as globals.
-            "fs" | "path" | "os" | "process" | "child_process" | "http" | "https" | "net" | "vm" => find("import", name)?,
+            "fs" | "path" | "os" | "process" | "child_process" | "http" | "https" | "net" | "vm" | "util" => find("import", name)?,
             _ => return None,
         },
         "import" => match name {
@@ -48,12 +48,19 @@ pub fn find(owner: &str, name: &str) -> Option<Api> {
             "bun" => Module("bun"),
             "ws" => Send,
             "rimraf" => Module("rimraf"),
+            "glob" | "fast-glob" | "globby" => Module("glob"),
+            "dotenv" => Module("dotenv"),
+            "better-sqlite3" | "sqlite3" | "sqlite" | "bun:sqlite" => Module("sqlite3"),
+            "pg" | "postgres" => Module("pg"),
+            "mysql2" | "mysql2/promise" | "mysql" => Module("mysql2"),
+            "mongodb" | "mongoose" | "redis" | "ioredis" => Module("mongodb"),
             _ => return None,
         },
         _ if name == "default" => find("import", owner)?,
         "fs" | "deno" => match name.strip_suffix("Sync").unwrap_or(name) {
             "promises" => Module("fs"),
             "open" => Open,
+            "glob" => Glob,
             "readFile" | "createReadStream" | "readTextFile" | "readJson" => Read,
             "writeFile" | "appendFile" | "writeTextFile" | "outputFile" | "writeJson" => Write,
             "createWriteStream" | "create" | "truncate" | "chmod" | "chown" | "utimes" => Does(CHANGE),
@@ -76,6 +83,20 @@ pub fn find(owner: &str, name: &str) -> Option<Api> {
             _ => find("process", name)?,
         },
         "rimraf" if matches!(name, "()" | "sync" | "rimraf" | "rimrafSync") => Does(DELETE_TREE),
+        "glob" if matches!(name, "()" | "sync" | "glob" | "globSync" | "globby" | "globbySync") => Glob,
+        "dotenv" if name == "config" => Settings("parsed"),
+        "sqlite3" if name == "verbose" => Gives("sqlite3"),
+        "sqlite3" if matches!(name, "()" | "Database" | "DatabaseSync") => Sqlite,
+        "pg" if matches!(name, "()" | "Client" | "Pool") => Database("postgres"),
+        "mysql2" if matches!(name, "createConnection" | "createPool") => Database("mysql"),
+        "mongodb" => match name {
+            "MongoClient" | "Redis" => Module("mongodb"),
+            "()" | "connect" | "createConnection" | "createClient" => Database("server"),
+            _ => return None,
+        },
+        "a database" => find_on_database("a database", name)?,
+        "postgres" => find_on_database("postgres", name)?,
+        "mysql" => find_on_database("mysql", name)?,
         "path" => match name {
             "posix" => Module("path"),
             "sep" => Literal("/"),
@@ -133,6 +154,7 @@ pub fn find(owner: &str, name: &str) -> Option<Api> {
         },
         "text" => match name {
             "toString" => Same,
+            "slice" | "substring" | "substr" | "trim" => Part,
             "split" => Split,
             _ => return None,
         },

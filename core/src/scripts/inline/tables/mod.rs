@@ -1,7 +1,8 @@
 //! What each language's keywords and library names mean. They are `match`es, so start-up builds nothing.
 //!
 //! A name is looked up under its owner: a module, `""` for the globals, or for a method `"text"`, `"list"`, `"a path"`,
-//! `"a file"` or `"environment"`. A method gets its object as the first argument. `"()"` is calling the module itself.
+//! `"a file"`, `"a database"` or `"environment"`. A method gets its object as the first argument. `"()"` is calling the
+//! module itself, and `"[]"` is indexing it.
 
 #[rustfmt::skip]
 mod javascript;
@@ -24,6 +25,8 @@ pub enum Api {
     Input,
     /// `path.parent`, which is not called.
     ParentProperty,
+    /// `entry.path`, which is not called either.
+    PathProperty,
 
     /// Returns an object whose methods are this module's.
     Gives(&'static str),
@@ -31,6 +34,8 @@ pub enum Api {
     /// Returns its first argument, as far as we care.
     Same,
     ToText,
+    /// Returns some or all of a text.
+    Part,
     /// Keeps a list's elements, but only the keys of anything else.
     Sequence,
     /// Calls a function with each element.
@@ -44,6 +49,8 @@ pub enum Api {
     Glue,
     Variable,
     WholeEnvironment,
+    /// Loads a `.env` file, and returns its values under this key.
+    Settings(&'static str),
     /// `(address, base)`
     Url,
     Path,
@@ -60,6 +67,12 @@ pub enum Api {
     Folder,
     FolderText,
     ChangeFolder,
+    /// `(pattern)`, whose wildcards skip dot files.
+    Glob,
+    /// `(folder, pattern)`, with this put between them.
+    GlobIn(&'static str),
+    /// Gives each folder of a tree, with its subfolders and files.
+    Walk,
 
     /// `(path, mode)`
     Open,
@@ -70,6 +83,20 @@ pub enum Api {
     /// `(path, content)`
     Write,
     Does(Act),
+    /// Does it to the argument at this position, or with a usual keyword.
+    DoesAt(Act, u8),
+    /// Reads a path or fetches a URL.
+    Load,
+    /// Writes to a path or sends to a URL.
+    Store,
+    /// Opens an archive: `(path, mode)`.
+    Archive,
+    /// `(name, format, root, folder)`
+    Pack,
+    /// Unpacks into the folder at this position, or else the working one.
+    Unpack(u8),
+    /// Reads the path given, or else this file in the home folder.
+    ReadOwn(&'static str),
     DoesToAll(Act),
     /// Deletes a tree if an option says `recursive`.
     Remove,
@@ -94,9 +121,15 @@ pub enum Api {
     Retrieve,
     /// A host and a port, in either order.
     Connect,
+    /// Connects to a database server, and returns an object of this module.
+    Database(&'static str),
+    Sqlite,
+    /// Runs SQL as this command would.
+    Sql(&'static str),
     Print,
 }
 
+const READ: Act = Act::File(Access::Read);
 const CHANGE: Act = Act::File(Access::Write);
 const DELETE: Act = Act::File(Access::Delete);
 const DELETE_TREE: Act = Act::Tree(Access::Delete);
@@ -128,6 +161,28 @@ pub fn find(language: Language, owner: &str, name: &str) -> Option<Api> {
         Language::Perl => perl::find(owner, name),
         Language::Ruby => ruby::find(owner, name),
     }
+}
+
+/// A method whose name says enough, whatever its object is.
+#[inline]
+pub fn find_on_anything(language: Language, name: &str) -> Option<Api> {
+    if language == Language::Python { python::find_on_anything(name) } else { None }
+}
+
+/// The methods of connections and cursors, which drivers name alike.
+fn find_on_database(owner: &'static str, name: &str) -> Option<Api> {
+    Some(match (name, owner) {
+        ("cursor" | "connect" | "begin" | "promise", "a database") => Api::Same,
+        ("cursor" | "connect" | "begin" | "promise", _) => Api::Gives(owner),
+        ("execute" | "executemany" | "executescript" | "exec" | "query" | "run" | "prepare", _) => {
+            Api::Sql(match owner {
+                "a database" => "sqlite3 --",
+                "mysql" => "mysql -e",
+                _ => "psql -c",
+            })
+        }
+        _ => return None,
+    })
 }
 
 pub fn keyword(language: Language, name: &str) -> Option<Keyword> {

@@ -1,6 +1,8 @@
 //! Python's standard library, and the usual HTTP and data packages.
 
-use super::{Access, Act, Api::{self, *}, CHANGE, DELETE, DELETE_TREE, Keyword, MAKE_FOLDER, REMOVE_FOLDER};
+use super::{
+    Access, Act, Api::{self, *}, CHANGE, DELETE, DELETE_TREE, Keyword, MAKE_FOLDER, READ, REMOVE_FOLDER, find_on_database,
+};
 
 pub fn keyword(name: &str) -> Option<Keyword> {
     Some(match name {
@@ -20,6 +22,12 @@ pub fn keyword(name: &str) -> Option<Keyword> {
     })
 }
 
+#[inline]
+pub fn find_on_anything(name: &str) -> Option<Api> {
+    matches!(name, "to_csv" | "to_excel" | "to_parquet" | "to_pickle" | "to_feather" | "to_hdf" | "to_json" | "write_csv"
+        | "write_parquet" | "savefig").then_some(Store)
+}
+
 pub fn find(owner: &str, name: &str) -> Option<Api> {
     Some(match owner {
         "" => match name {
@@ -37,13 +45,23 @@ pub fn find(owner: &str, name: &str) -> Option<Api> {
             "pathlib" => Module("pathlib"),
             "shutil" => Module("shutil"),
             "subprocess" | "asyncio" | "pty" => Module("subprocess"),
-            "io" | "codecs" | "gzip" | "bz2" | "lzma" | "tarfile" | "zipfile" | "aiofiles" => Module("io"),
-            "json" | "yaml" | "pprint" | "shlex" | "importlib" | "textwrap" => Module("helpers"),
-            "sqlite3" | "dotenv" | "linecache" | "fileinput" | "pandas" => Module("readers"),
+            "io" | "codecs" | "gzip" | "bz2" | "lzma" | "aiofiles" | "shelve" | "dbm" | "wave" => Module("io"),
+            "tarfile" | "zipfile" => Module("archives"),
+            "glob" => Module("glob"),
+            "logging" => Module("logging"),
+            "pandas" | "polars" | "numpy" => Module("data"),
+            "joblib" | "torch" => Module("models"),
+            "sqlite3" | "aiosqlite" => Module("sqlite3"),
+            "psycopg" | "psycopg2" | "asyncpg" | "pg8000" | "sqlalchemy" => Module("postgres driver"),
+            "pymysql" | "MySQLdb" | "mysql" | "mariadb" | "aiomysql" => Module("mysql driver"),
+            "redis" | "pymongo" | "pyodbc" | "pymssql" => Module("other driver"),
+            "json" | "yaml" | "pprint" | "shlex" | "importlib" | "textwrap" | "rich" => Module("helpers"),
+            "dotenv" | "linecache" | "fileinput" | "configparser" | "netrc" | "xml" | "lxml" => Module("readers"),
             "pickle" | "marshal" | "dill" => Module("pickle"),
             "urllib" | "urllib2" => Module("urllib"),
             "requests" | "httpx" | "aiohttp" | "urllib3" => Module("requests"),
-            "socket" | "http" | "smtplib" | "ftplib" | "telnetlib" | "websockets" => Module("socket"),
+            "socket" | "http" | "smtplib" | "ftplib" | "telnetlib" | "websockets" | "imaplib" | "poplib"
+            | "xmlrpc" => Module("socket"),
             _ => return None,
         },
         "os" => match name {
@@ -57,6 +75,8 @@ pub fn find(owner: &str, name: &str) -> Option<Api> {
             "O_RDWR" => Literal("r+"),
             "getcwd" => FolderText,
             "chdir" => ChangeFolder,
+            "scandir" => GlobIn("/"),
+            "walk" => Walk,
             "fspath" => ToText,
             "open" => Open,
             "remove" | "unlink" => Does(DELETE),
@@ -110,6 +130,10 @@ pub fn find(owner: &str, name: &str) -> Option<Api> {
             "resolve" | "absolute" => Same,
             "as_posix" => ToText,
             "parent" => ParentProperty,
+            "path" => PathProperty,
+            "glob" | "iterdir" => GlobIn("/"),
+            "rglob" => GlobIn("/**/"),
+            "walk" => Walk,
             "with_name" => Sibling,
             _ => return None,
         },
@@ -120,6 +144,8 @@ pub fn find(owner: &str, name: &str) -> Option<Api> {
             "copyfile" => Like("cp -T"),
             "copytree" => Like("cp -rT"),
             "move" => Like("mv"),
+            "make_archive" => Pack,
+            "unpack_archive" => Unpack(1),
             _ => return None,
         },
         "subprocess" => match name {
@@ -128,16 +154,61 @@ pub fn find(owner: &str, name: &str) -> Option<Api> {
             "open_connection" => Connect,
             _ => return None,
         },
-        "io" if matches!(name, "open" | "FileIO" | "ZipFile" | "GzipFile" | "TarFile") => Open,
+        "io" if matches!(name, "open" | "FileIO" | "GzipFile" | "BZ2File" | "LZMAFile") => Open,
+        "archives" if matches!(name, "open" | "ZipFile" | "TarFile") => Archive,
+        "an archive" => match name {
+            "add" => Does(Act::Tree(Access::Read)),
+            "write" => Does(READ),
+            "extractall" => Unpack(0),
+            "extract" => DoesAt(MAKE_FOLDER, 1),
+            _ => return None,
+        },
+        "glob" if matches!(name, "glob" | "iglob") => Glob,
+        "logging" => match name {
+            "handlers" => Module("logging"),
+            "getLogger" => Gives("logging"),
+            "info" | "warning" | "error" | "critical" | "debug" => Print,
+            "basicConfig" | "FileHandler" | "RotatingFileHandler" | "TimedRotatingFileHandler" => Does(CHANGE),
+            _ => return None,
+        },
+        "data" => match name {
+            "load" | "loadtxt" | "genfromtxt" | "fromfile" | "ExcelFile" | "read_csv" | "read_table" | "read_fwf"
+            | "read_json" | "read_excel" | "read_parquet" | "read_feather" | "read_pickle" | "read_hdf" | "read_html"
+            | "read_xml" | "scan_csv" | "scan_parquet" => Load,
+            "save" | "savez" | "savez_compressed" | "savetxt" | "ExcelWriter" => Store,
+            _ => return None,
+        },
+        "models" if name == "load" => Does(READ),
+        "models" if matches!(name, "save" | "dump") => DoesAt(CHANGE, 1),
+        "sqlite3" if name == "connect" => Sqlite,
+        "postgres driver" if matches!(name, "connect" | "create_pool" | "create_engine") => Database("postgres"),
+        "mysql driver" if name == "connector" => Module("mysql driver"),
+        "mysql driver" if matches!(name, "connect" | "create_pool") => Database("mysql"),
+        "other driver" => match name {
+            "asyncio" | "Redis" | "StrictRedis" => Module("other driver"),
+            "()" | "from_url" | "MongoClient" | "connect" => Database("server"),
+            _ => return None,
+        },
+        "a database" => find_on_database("a database", name)?,
+        "postgres" => find_on_database("postgres", name)?,
+        "mysql" => find_on_database("mysql", name)?,
         "helpers" => match name {
             "dumps" | "pformat" | "dedent" => Same,
-            "pprint" | "pp" => Print,
+            "pprint" | "pp" | "print" => Print,
             "split" => SplitWords,
             "import_module" => Import,
             _ => return None,
         },
-        "readers" if matches!(name, "connect" | "dotenv_values" | "getline" | "getlines" | "input" | "read_csv"
-            | "read_json" | "read_table") => Does(Act::File(Access::Read)),
+        "readers" => match name {
+            "etree" | "ElementTree" | "dom" | "minidom" => Module("readers"),
+            "ConfigParser" | "RawConfigParser" => Gives("readers"),
+            "read" | "input" | "FileInput" => DoesToAll(READ),
+            "getline" | "getlines" | "parse" => Does(READ),
+            "dotenv_values" => Settings(""),
+            "set_key" | "unset_key" => Does(CHANGE),
+            "netrc" => ReadOwn("/.netrc"),
+            _ => return None,
+        },
         "pickle" if matches!(name, "load" | "loads") => Unpickle,
         "urllib" => match name {
             "request" => Module("urllib"),
@@ -157,7 +228,7 @@ pub fn find(owner: &str, name: &str) -> Option<Api> {
             "client" => Module("socket"),
             "socket" => Gives("socket"),
             "connect" | "connect_ex" | "create_connection" | "HTTPConnection" | "HTTPSConnection" | "SMTP" | "SMTP_SSL"
-            | "FTP" | "FTP_TLS" | "Telnet" => Connect,
+            | "FTP" | "FTP_TLS" | "Telnet" | "IMAP4" | "IMAP4_SSL" | "POP3" | "POP3_SSL" | "ServerProxy" => Connect,
             _ => return None,
         },
         "environment" => match name {
@@ -177,6 +248,7 @@ pub fn find(owner: &str, name: &str) -> Option<Api> {
             "join" => Glue,
             "split" => Split,
             "encode" | "decode" => Same,
+            "strip" | "lstrip" | "rstrip" | "upper" | "lower" => Part,
             // Not the `replace` of a path.
             "replace" => Each,
             _ => return None,

@@ -1,6 +1,6 @@
 //! Ruby's core and standard library.
 
-use super::{Api::{self, *}, CHANGE, DELETE, DELETE_TREE, Keyword, MAKE_FOLDER, REMOVE_FOLDER};
+use super::{Api::{self, *}, CHANGE, DELETE, DELETE_TREE, Keyword, MAKE_FOLDER, REMOVE_FOLDER, find_on_database};
 
 pub fn keyword(name: &str) -> Option<Keyword> {
     Some(match name {
@@ -34,6 +34,10 @@ pub fn find(owner: &str, name: &str) -> Option<Api> {
             "Open3" => Module("Open3"),
             "URI" => Module("URI"),
             "Net" | "HTTParty" | "Faraday" => Module("Net"),
+            "PG" => Module("PG"),
+            "Mysql2" => Module("Mysql2"),
+            "Redis" => Module("Redis"),
+            "SQLite3" => Module("SQLite3"),
             "TCPSocket" | "Socket" => Module("Socket"),
             _ => return None,
         },
@@ -53,6 +57,7 @@ pub fn find(owner: &str, name: &str) -> Option<Api> {
             "join" => Path,
             "expand_path" => ExpandPath,
             "dirname" | "parent" => Parent,
+            "children" | "glob" if owner != "File" => GlobIn("/"),
             "to_s" => ToText,
             _ => return None,
         },
@@ -70,6 +75,7 @@ pub fn find(owner: &str, name: &str) -> Option<Api> {
             _ => return None,
         },
         "Dir" => match name {
+            "glob" | "[]" => Glob,
             "home" => HomeText,
             "pwd" | "getwd" => FolderText,
             "chdir" => ChangeFolder,
@@ -89,6 +95,15 @@ pub fn find(owner: &str, name: &str) -> Option<Api> {
             _ => return None,
         },
         "Socket" if matches!(name, "new" | "open" | "tcp") => Connect,
+        "PG" if name == "connect" => Database("postgres"),
+        "Mysql2" if name == "Client" => Module("Mysql2"),
+        "Mysql2" if name == "new" => Database("mysql"),
+        "Redis" if name == "new" => Database("server"),
+        "SQLite3" if name == "Database" => Module("SQLite3"),
+        "SQLite3" if matches!(name, "new" | "open") => Sqlite,
+        "a database" => find_on_database("a database", name)?,
+        "postgres" => find_on_database("postgres", name)?,
+        "mysql" => find_on_database("mysql", name)?,
         "environment" => match name {
             "fetch" => Variable,
             "to_h" | "to_hash" | "to_a" | "inspect" | "to_json" | "sort" => Same,
@@ -103,6 +118,7 @@ pub fn find(owner: &str, name: &str) -> Option<Api> {
         },
         "text" => match name {
             "to_s" => Same,
+            "strip" | "chomp" | "slice" | "inspect" => Part,
             "split" => Split,
             _ => return None,
         },
