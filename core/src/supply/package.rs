@@ -150,10 +150,9 @@ impl Ecosystem {
         let mut found = None;
         for listed in popular::names(self) {
             // A Go package may lie anywhere below its module.
-            let depth = if self == Self::Go { listed.split('/').count() } else { usize::MAX };
-            let end = name.match_indices('/').nth(depth - 1).map_or(name.len(), |(at, _)| at);
-            let name = name.get(..end)?;
-            if name.len().abs_diff(listed.len()) > 1 {
+            let end = (self == Self::Go).then(|| name.match_indices('/').nth(listed.matches('/').count())).flatten();
+            let name = name.get(..end.map_or(name.len(), |(at, _)| at))?;
+            if name.len().abs_diff(listed.len()) > 1 || !is_near(name, listed) {
                 continue;
             }
             let popular = self.canonical(listed);
@@ -164,6 +163,14 @@ impl Ecosystem {
         }
         found
     }
+}
+
+/// Whether all but two letters of `listed` could be the start and the end of `name`, however both are spelled.
+fn is_near(name: &str, listed: &str) -> bool {
+    let is_alike = |(a, b): &(u8, u8)| a.eq_ignore_ascii_case(b) || (*a == b'-' && matches!(b, b'_' | b'.'));
+    let start = name.bytes().zip(listed.bytes()).take_while(is_alike).count();
+    let end = name.bytes().rev().zip(listed.bytes().rev()).take_while(is_alike).count();
+    start + end + 2 >= listed.len()
 }
 
 /// One letter added, dropped or changed, or two swapped.

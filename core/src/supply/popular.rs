@@ -10,7 +10,7 @@ pub fn names(ecosystem: Ecosystem) -> impl Iterator<Item = &'static str> {
         Ecosystem::Cargo => CARGO,
         Ecosystem::Go => GO,
     };
-    list.split_ascii_whitespace()
+    crate::scan::words(list)
 }
 
 const NPM: &str = "
