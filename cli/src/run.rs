@@ -3,6 +3,7 @@
 use std::{
     fs::File,
     io::{self, BufRead, BufReader, Write},
+    path::Path,
     process::ExitCode,
     sync::{
         Arc,
@@ -67,6 +68,10 @@ impl Run {
 
     fn contain(self, text: &str) -> Result<Outcome, Error> {
         let guard = self.setting.guard()?;
+        if !self.setting.names_workspace() && Path::new(&guard.settings().home).starts_with(&guard.settings().workspace)
+        {
+            return Err("the current folder holds your home folder; run this in a project, or give --workspace".into());
+        }
         // Signals go to the command, so that we live to look the workspace over. At a prompt they end us as usual.
         let (signal, is_asking) = (Arc::new(AtomicUsize::new(0)), Arc::new(AtomicBool::new(false)));
         for number in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {

@@ -38,6 +38,10 @@ impl Setting {
         (root != here && root.join(PROJECT_FILE).exists()).then_some(root)
     }
 
+    pub fn names_workspace(&self) -> bool {
+        self.workspace.is_some()
+    }
+
     /// `--cwd`, or else the current folder if the workspace was found above it.
     pub fn working_folder(&self) -> Option<String> {
         self.cwd.clone().or_else(|| self.project().and(env::current_dir().ok())?.into_os_string().into_string().ok())

@@ -58,6 +58,16 @@ fn a_subfolder_is_under_its_projects_policy() {
 }
 
 #[test]
+fn home_is_no_workspace_to_run_in() {
+    let home = home_with("");
+    let mut command = Command::new(env!("CARGO_BIN_EXE_loadwall"));
+    let output =
+        command.args(["run", "--", "touch", "a"]).env("HOME", home.path()).current_dir(&home).output().unwrap();
+    assert!(String::from_utf8(output.stderr).unwrap().contains("holds your home folder"));
+    assert!(!home.path().join("a").exists());
+}
+
+#[test]
 fn nothing_is_judged_or_trusted_on_a_broken_policy() {
     let home = home_with("version = 1\n[path]\n");
     for args in [&["check", "ls"][..], &["check", "--batch"], &["policy", "show"], &["trust"]] {

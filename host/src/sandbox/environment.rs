@@ -33,8 +33,16 @@ pub fn holds_credential(name: &OsStr, value: &OsStr) -> bool {
         })
     };
     let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
+    // JDBC and .NET put a password among a connection string's settings.
+    let has_password =
+        value.split([';', '&', '?', ' ']).filter_map(|setting| setting.split_once('=')).any(|(key, given)| {
+            !given.is_empty()
+                && ["password", "pwd", "accountkey", "sharedaccesskey"].iter().any(|it| key.eq_ignore_ascii_case(it))
+        });
     // The shell's `PWD` is no password.
-    (is_credential(&name) && name != "PWD") || (value.contains('@') && value.split([' ', ',', '=']).any(has_login))
+    (is_credential(&name) && name != "PWD")
+        || has_password
+        || (value.contains('@') && value.split([' ', ',', '=']).any(has_login))
 }
 
 /// Where a toolchain's folder, given as the part after the home folder, really is.
@@ -78,4 +86,14 @@ pub fn use_proxy(variables: &mut Variables, port: u16, reaches_loopback: bool) {
         variables.extend([name.into(), name.to_ascii_uppercase()].map(|name: String| (name.into(), value.into())));
     }
     variables.insert("NODE_USE_ENV_PROXY".into(), "1".into());
+}
+
+#[cfg(test)]
+mod connection_strings {
+    #[test]
+    fn a_password_among_the_settings_is_a_credential() {
+        let holds = |value: &str| super::holds_credential("STORE".as_ref(), value.as_ref());
+        assert!(holds("jdbc:postgresql://host/app?user=a&password=b") && holds("Server=a;Password=b"));
+        assert!(!holds("jdbc:postgresql://host/app?user=a"));
+    }
 }

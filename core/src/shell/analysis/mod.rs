@@ -52,6 +52,8 @@ pub struct Analysis<'a> {
     pub suspects_any_name: bool,
     /// What the command has put into archives: each word, with its path.
     archived: Vec<(Arg<'a>, Text<'a>)>,
+    /// Folders in which the command makes a repository, which no look at the files can find.
+    new_repositories: Vec<&'a str>,
     /// The number of the invocation being run.
     command: u32,
     arena: &'a Bump,
@@ -103,6 +105,7 @@ impl<'a> Analysis<'a> {
             own_programs: &[],
             suspects_any_name: false,
             archived: Vec::new(),
+            new_repositories: Vec::new(),
             command: 0,
             arena,
             context: *context,

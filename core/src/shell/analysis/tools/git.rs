@@ -165,6 +165,11 @@ fn is_surely_path(word: &str) -> bool {
 impl<'a> Analysis<'a> {
     pub(super) fn use_repository(&mut self, role: Role, run: &Run<'_, 'a>) {
         let changes = role == Role::ChangesRepository;
+        if changes && run.call.subcommand == "init" {
+            let folder = run.call.operands.first().map_or(Text::new("."), |folder| folder.text);
+            self.new_repositories
+                .push(paths::normalise(self.arena, paths::join(self.arena, run.world.cwd, folder).raw()));
+        }
         if changes || !run.call.mentions(Role::ChangesRepository) {
             self.note(Kind::Repository { changes }, run.world.cwd, run.call.span);
         }

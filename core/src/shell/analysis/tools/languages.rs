@@ -107,7 +107,10 @@ impl<'a> Analysis<'a> {
             Stream::Empty => {
                 self.mark(Kind::RunCode, span);
                 // A prompt runs whatever is typed into it later.
-                let is_prompt = run.call.flags.iter().all(|flag| matches!(flag.name, "" | "-i" | "-q" | "-u"));
+                let is_prompt =
+                    run.call.flags.iter().all(|flag| {
+                        matches!(flag.name, "" | "-i" | "-q" | "-u" | "-B" | "-E" | "-I" | "-O" | "-s" | "-S")
+                    });
                 if is_prompt && run.call.operands.is_empty() && run.call.doubts.is_empty() {
                     self.unknown(Unknown::Value, span);
                 }

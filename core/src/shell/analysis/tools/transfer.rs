@@ -124,6 +124,12 @@ impl<'a> Analysis<'a> {
             }
             return self.view.add_link(to.text.raw(), from);
         }
+        if sweep.is_some() && self.spend(self.new_repositories.len(), source.span) {
+            let root = paths::split_root(paths::normalise(self.arena, from.raw())).0;
+            if self.new_repositories.iter().any(|folder| paths::below(root, folder).is_some()) {
+                self.touch(Access::Place, to.text, Arg::new(Text::new(".git"), to.span), None);
+            }
+        }
         // Links are followed through a move only by their exact names.
         if (from.is_pattern() || to.text.is_pattern()) && self.view.made_links().next().is_some() {
             self.unknown(Unknown::Value, source.span);
