@@ -261,4 +261,6 @@ fn a_pattern_reaches_new_names_empty_folders_and_links_under_a_tree() {
         ("find src -type d -empty -delete", "allow"),
         ("cat **/id_e*", "secret.read"),
     ]);
+    machine.write("staging/AGENTS.md", "text\n");
+    machine.expect(&[("cp staging/* src", "review.instructions"), ("cp src/*.py staging", "allow")]);
 }

@@ -1,10 +1,12 @@
 //! Copying, moving and linking, where the path that is written depends on both source and target.
 
+use alloc::collections::BTreeSet;
+
 use super::{Run, network::is_remote};
 use crate::{
     Entry,
     fact::{Access, Kind, Sweep, Unknown},
-    paths::{self, glob},
+    paths::{self, Visit, glob},
     programs::{Modifier, Role},
     shell::analysis::Analysis,
     text::{Arg, Hole, Text},
@@ -49,6 +51,23 @@ impl<'a> Analysis<'a> {
             for (to, _) in [(folder, is_renamed), (inside, goes_inside)].into_iter().filter(|(_, applies)| *applies) {
                 self.arrive(role, *source, from, Arg { text: to, ..target }, is_tree, run);
             }
+            if goes_inside && let Some(from) = from.filter(|_| Text::new(name).is_pattern()) {
+                self.place_matches(from, Arg { text: folder, ..target });
+            }
+        }
+    }
+
+    /// A glob's matches keep their names, which a look at the target folder cannot show yet.
+    fn place_matches(&mut self, pattern: Text<'a>, into: Arg<'a>) {
+        let (root, rest) = paths::split_root(paths::normalise(self.arena, pattern.raw()));
+        let Some(matcher) = glob::Matcher::new(rest).filter(|_| !pattern.is_opaque()) else { return };
+        let (arena, mut names) = (self.arena, BTreeSet::new());
+        self.view.walk(root, &matcher, &mut |path, _, state| {
+            names.extend(matcher.accepts(state).then(|| &*arena.alloc_str(paths::name(path))));
+            Visit::Descend
+        });
+        for name in names.into_iter().filter(|name| Text::new(name).is_known()) {
+            self.touch(Access::Place, into.text, into.with(name), None);
         }
     }
 
