@@ -76,7 +76,10 @@ impl<'a> Analysis<'a> {
         if program.raw().trim().chars().all(|c| Hole::of(c).is_some()) && program.is_opaque() {
             self.unknown(Unknown::Value, runner);
         }
-        self.mark(Kind::RunCode, runner);
+        // The name after Python's `-m` runs as a tool, which speaks for itself.
+        if run.call.nested.is_none_or(|(_, tool)| tool.first() != Some(&code)) {
+            self.mark(Kind::RunCode, runner);
+        }
         if let Some(language) = language_of(run) {
             let arguments = arguments_after(if is_file { "-" } else { program.raw() }, run);
             let prints_result = language == Language::JavaScript && run.call.has_flag(&["-p", "--print", "-pe"]);
